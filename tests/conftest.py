@@ -3,6 +3,8 @@
 import re
 
 import pytest
+from classes import hand_in, read
+from mishaps import mishaps
 from support import LEFT_OUT, ROOT, nncourse, served, small_course
 from two_pages import make_course
 
@@ -77,3 +79,23 @@ def quick_course(tmp_path_factory):
 @pytest.fixture
 def course(tmp_path):
     return make_course(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def work(quick_course):
+    return {name: case.content for name, case in mishaps(quick_course).items()}
+
+
+@pytest.fixture
+def grade(quick_course, tmp_path):
+    """Grades {name: bytes} as a zip or a folder. Gives the process and the rows by student."""
+
+    def grade(files, *options, as_zip=False, env=None):
+        source = tmp_path / ("class.zip" if as_zip else "class")
+        hand_in(files, source)
+        arguments = ["grade", source, "--exercise", "01-neuron", "--out", tmp_path / "out"]
+        done = nncourse(*arguments, *options, cwd=quick_course, env=env)
+        rows = read(tmp_path / "out" / "grades.csv") if done.returncode < 2 else []
+        return done, {row["student"]: row for row in rows}
+
+    return grade

@@ -10,10 +10,11 @@ from filelock import FileLock, Timeout
 
 from nncourse.classroom.inbox import open_inbox
 from nncourse.classroom.isolation import class_kernels, make_sandbox
-from nncourse.classroom.marking import Marker, private_key
+from nncourse.classroom.marking import Marker
 from nncourse.classroom.register import enter_marks, tell_namesakes_apart
 from nncourse.classroom.reports import reports
 from nncourse.classroom.roster import Roster, alias
+from nncourse.classroom.verdicts import Grader, private_key
 from nncourse.course import CourseError
 from nncourse.grading.exercise import Exercise
 from nncourse.outputs import OutputFolder, spreadsheet
@@ -41,8 +42,8 @@ def grade_class(
         class_kernels() as kernels,
     ):
         key = private_key(kernels, exercise, folder.state)
-        marker = Marker(kernels, root, key, folder.state, sandbox)
-        results = kernels.map(marker.mark, hand_ins)
+        grader = Grader(kernels, root, key, folder.state, sandbox)
+        results = kernels.map(Marker(grader).mark, hand_ins)
         with click.progressbar(
             results,
             len(hand_ins),
@@ -62,7 +63,7 @@ def grade_class(
         moved = folder.write(files, tidy="feedback/*.html")
 
     graded = sum(mark.verdicts is not None for mark in marks)
-    click.echo(f"{graded} of {len(marks)} students graded ({marker.ran} notebooks run just now).")
+    click.echo(f"{graded} of {len(marks)} students graded ({grader.ran} notebooks run just now).")
     for mark in marks:
         if mark.needs_attention or not mark.handed_in or "shares a name" in mark.status:
             line = f"  {mark.name}: {mark.status}"

@@ -12,7 +12,8 @@ from nncourse.classroom.isolation import (
     make_sandbox,
     why_no_sandbox,
 )
-from nncourse.classroom.marking import Mark, Marker, fresh_key
+from nncourse.classroom.marking import Mark, Marker
+from nncourse.classroom.verdicts import Grader, fresh_key
 from nncourse.course import PACKAGE, CourseError
 from nncourse.grading.exercise import Exercise
 from nncourse.grading.runner import gradescope_results
@@ -75,7 +76,7 @@ def main() -> None:
     try:
         with open_inbox(submission, key["exercise"], []) as found, class_kernels() as kernels:
             files = [file for hand_in in found for file in hand_in.files]
-            mark = Marker(kernels, source, key, results / "state", sandbox).mark(
+            mark = Marker(Grader(kernels, source, key, results / "state", sandbox)).mark(
                 HandIn("", files=files)
             )
     except CourseError:

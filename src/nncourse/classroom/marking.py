@@ -1,19 +1,14 @@
-"""Give each student a mark, keeping every finished one so that a stopped run can carry on."""
+"""Give each student a mark for what they handed in."""
 
-import json
-import secrets
 import zipfile
 import zlib
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from nncourse.classroom.inbox import File, HandIn
-from nncourse.classroom.isolation import grade_in_isolation
-from nncourse.course import PACKAGE, CourseError, digest, write_atomically
-from nncourse.grading.checks import Key
-from nncourse.grading.exercise import Exercise
+from nncourse.classroom.verdicts import Grader
+from nncourse.course import CourseError
 from nncourse.grading.judge import Verdict
-from nncourse.grading.key import make_key
 from nncourse.grading.submission import (
     Submission,
     exercise_of,
@@ -21,11 +16,9 @@ from nncourse.grading.submission import (
     parse_submission,
     resemblance,
 )
-from nncourse.kernels.pool import KernelFault, Kernels, Sandbox
+from nncourse.kernels.pool import KernelFault
 
-STATE_FORMAT = 1
 MAX_NOTEBOOKS = 10  # from one student
-SEED_TRIES = 5
 
 
 @dataclass
@@ -62,42 +55,9 @@ class Mark:
         return self
 
 
-def private_key(kernels: Kernels, exercise: Exercise, state: Path) -> Key:
-    """The key for a seed that students have not seen. The seed is kept, so regrades agree."""
-    file = state / "class.json"
-    if file.exists():
-        saved = json.loads(file.read_bytes())
-        if saved["exercise"] != exercise.name:
-            raise CourseError(
-                f"{state.parent} holds the grades of {saved['exercise']}. Choose another --out."
-            )
-        return make_key(kernels, exercise, saved["seed"])
-    key = fresh_key(kernels, exercise)
-    saved = {"format": STATE_FORMAT, "exercise": exercise.name, "seed": key["seed"]}
-    write_atomically(file, json.dumps(saved))
-    return key
-
-
-def fresh_key(kernels: Kernels, exercise: Exercise) -> Key:
-    # On rare inputs a wrong answer and the right one agree. Such a seed is not used.
-    for _ in range(SEED_TRIES - 1):
-        try:
-            return make_key(kernels, exercise, secrets.randbits(62))
-        except CourseError:
-            continue
-    return make_key(kernels, exercise, secrets.randbits(62))
-
-
 class Marker:
-    def __init__(
-        self, kernels: Kernels, root: Path, key: Key, state: Path, sandbox: Sandbox | None
-    ) -> None:
-        self.kernels, self.root, self.key, self.sandbox = kernels, root, key, sandbox
-        grader = b"".join(file.read_bytes() for file in sorted(PACKAGE.glob("grading/*.py")))
-        # A change to the checks or to the grader regrades everyone.
-        rules = digest(json.dumps([key, bool(sandbox)]).encode() + grader)
-        self.finished = state / "verdicts" / rules[:16]
-        self.ran = 0
+    def __init__(self, grader: Grader) -> None:
+        self.grader, self.key, self.root = grader, grader.key, grader.root
 
     def mark(self, hand_in: HandIn) -> Mark:
         mark = Mark(hand_in.name, hand_in.id, notes=["late"] * hand_in.late)
@@ -110,7 +70,7 @@ class Marker:
         graded, problems = [], []
         for file in notebooks:
             try:
-                graded.append((self._verdicts(self._read(file)), file.name))
+                graded.append((self.grader.verdicts(self._read(file)), file.name))
             except KernelFault as fault:
                 mark.grader_fault = True
                 return mark.withheld(f"A fault of the grader, so run it again. {fault}")
@@ -122,7 +82,7 @@ class Marker:
         if len(graded) > 1:
             mark.notes.append(f"best of {len(graded)} notebooks: {mark.file}")
         mark.notes += [f"ignored: {problem}" for problem in problems]
-        if self.sandbox and any("PermissionError" in v.feedback for v in mark.verdicts):
+        if self.grader.sandbox and any("PermissionError" in v.feedback for v in mark.verdicts):
             mark.flag("the sandbox refused something that a task tried to do")
         return mark
 
@@ -142,12 +102,3 @@ class Marker:
         if not named and resemblance(submission, self.key) == 0:
             raise CourseError(f"{file.name} is not this exercise.")
         return submission
-
-    def _verdicts(self, submission: Submission) -> list[Verdict]:
-        saved = self.finished / f"{digest(json.dumps(submission.cells))}.json"
-        if saved.exists():
-            return [Verdict(**verdict) for verdict in json.loads(saved.read_bytes())]
-        verdicts = grade_in_isolation(self.kernels, self.key, submission, self.root, self.sandbox)
-        write_atomically(saved, json.dumps([asdict(verdict) for verdict in verdicts]))
-        self.ran += 1
-        return verdicts

@@ -10,7 +10,7 @@ from nncourse.grading.values import BLANK, describe, is_number, same, shape_of
 
 # name, title, names, stub, check, expected, untouched, mistakes; see `key.make_key`.
 TaskKey = dict[str, Any]
-Status = Literal["correct", "wrong", "not attempted"]
+Status = Literal["correct", "wrong", "not attempted", "unsure"]
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Verdict:
 
     @property
     def headline(self) -> str:
-        mark = {"correct": "✓", "wrong": "✗", "not attempted": "–"}[self.status]
+        mark = {"correct": "✓", "wrong": "✗", "not attempted": "–", "unsure": "?"}[self.status]
         return f"{mark} {self.title}: {'not yet right' if self.status == 'wrong' else self.status}"
 
     def __str__(self) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
@@ -25,6 +25,7 @@ class Submission:
     cells: list[str]  # code, in order
     prose: str
     label: str  # the exercise named in the metadata, if any
+    beside: dict[str, bytes] = field(default_factory=dict)  # by path from the notebook's folder
 
     @property
     def code(self) -> str:

@@ -2,12 +2,12 @@
 
 import json
 import os
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from nncourse.course import CourseError, choose
+from nncourse.kernels.temporary import temporary_folder
 
 
 def diagram_names(root: Path) -> list[str]:
@@ -29,8 +29,8 @@ def rebuild(
     root: Path, wanted: list[str], file_format: str, dark: bool
 ) -> Iterator[tuple[str, bytes]]:
     """Each figure's file name and content, as soon as it is drawn."""
-    with tempfile.TemporaryDirectory(prefix="nncourse-") as folder:
-        for name in _draw(root, wanted, {"format": file_format, "dark": dark, "out": folder}):
+    with temporary_folder() as folder:
+        for name in _draw(root, wanted, {"format": file_format, "dark": dark, "out": str(folder)}):
             file = Path(folder, f"{name}.{file_format}")
             if not file.exists():
                 raise CourseError(f"The code for {name!r} ran, but showed no figure of that name.")

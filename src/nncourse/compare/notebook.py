@@ -2,7 +2,6 @@
 
 import contextlib
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from nncourse.compare import findings
 from nncourse.course import CourseError, find
 from nncourse.kernels.pool import Kernels
 from nncourse.kernels.runs import Cell, error_in, execute, figures_in
+from nncourse.kernels.temporary import temporary_folder
 from nncourse.notebooks.source import SourceCell, read_source
 
 LESSON = "lessons/20-your-verdict.md"
@@ -37,7 +37,7 @@ def run_lesson(settings: dict[str, Any]) -> tuple[findings.Findings, dict[str, s
         for cell in read_source(lesson)[1]
         if cell.kind == "code" and not ONLY_FOR_THE_LESSON.intersection(cell.tags)
     ]
-    with tempfile.TemporaryDirectory(prefix="nncourse-") as folder, Kernels() as kernels:
+    with temporary_folder() as folder, Kernels() as kernels:
         log, saved = Path(folder, "progress"), Path(folder, "findings")
         log.touch()
         cells = [Cell(FIGURE_TEXT), *_cells(sources, settings, log)]

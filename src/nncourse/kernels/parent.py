@@ -2,6 +2,7 @@
 
 It reads one JSON request a line and answers each with a process id. It ends when its input
 does, and its kernels end with it, so that nothing outlives the command that started it.
+Its arguments are the places to clear of temporary folders if that command is killed.
 It imports no course helper: a kernel must see a helper as it is now.
 """
 
@@ -86,6 +87,9 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with contextlib.suppress(SystemExit, BrokenPipeError):
-        main()
+    with contextlib.suppress(SystemExit):  # the command has stopped us, and tidies up itself
+        with contextlib.suppress(BrokenPipeError):
+            main()
+        for base in sys.argv[1:]:
+            importlib.import_module("nncourse.kernels.temporary").sweep(base)
     os._exit(0)  # tidying up after torch takes most of a second

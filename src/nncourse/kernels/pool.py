@@ -20,6 +20,7 @@ from jupyter_client.provisioning import LocalProvisioner
 from nbval.kernel import CURRENT_ENV_KERNEL_NAME, NbvalKernelspecManager
 
 from nncourse.course import CourseError
+from nncourse.kernels.temporary import LONGEST_TMPDIR, base_for_sockets, temporary_folder
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -92,10 +93,11 @@ class Kernels:
     def close(self) -> None:
         """Stop the parent, and with it every kernel that still runs."""
         self._closed = True
-        if self._parent:
-            with self._parent as parent:
-                parent.terminate()
-            self._parent = None
+        self._stop_parent()
+
+    def scratch(self) -> contextlib.AbstractContextManager[Path]:
+        """A fresh temporary folder. It is removed afterwards, even if this process is killed."""
+        return temporary_folder()
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Do `work` on each item, as many at a time as there are cores."""
@@ -117,7 +119,10 @@ class Kernels:
         sandbox: Sandbox | None = None,
     ) -> Iterator[KernelManager]:
         """A running kernel of this Python. If it is forked, `modules` are already imported."""
-        with tempfile.TemporaryDirectory(prefix="nncourse-") as folder:
+        with temporary_folder(base_for_sockets()) as folder:
+            env = {"TMPDIR": str(folder), **(env or {})}
+            if len(os.fsencode(env["TMPDIR"])) > LONGEST_TMPDIR:
+                env["TMPDIR"] = str(folder)
             manager = KernelManager(
                 kernel_name=CURRENT_ENV_KERNEL_NAME,
                 kernel_spec_manager=NbvalKernelspecManager(),
@@ -131,18 +136,18 @@ class Kernels:
                     "modules": KERNEL_MODULES + modules,
                     "cwd": str(cwd),
                     "log": str(Path(folder, LOG)),
-                    "env": env or {},
+                    "env": env,
                     "arguments": ["-f", manager.connection_file, *ARGUMENTS],
                 }
                 if sandbox:
                     request["modules"].append("nncourse.kernels.sandbox")
-                    request["sandbox"] = {**sandbox._asdict(), "writable": [str(cwd), folder]}
+                    request["sandbox"] = {**sandbox._asdict(), "writable": [str(cwd), str(folder)]}
                 provisioner = ForkProvisioner(kernel_spec=manager.kernel_spec, parent=manager)
                 provisioner.fork = lambda: self._fork(request)
                 manager.provisioner = provisioner
             manager.start_kernel(
                 cwd=str(cwd),
-                env=self._environment | (env or {}),
+                env=self._environment | env,
                 extra_arguments=ARGUMENTS,
             )
             try:
@@ -152,21 +157,35 @@ class Kernels:
 
     def _fork(self, request: dict[str, Any]) -> int:
         with self._lock:
-            if self._closed:
-                raise KernelFault("The kernels have been shut down.")
-            parent = self._parent = self._parent or subprocess.Popen(
-                [sys.executable, "-P", "-m", "nncourse.kernels.parent"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=self._environment,
-                text=True,
-                start_new_session=True,
-            )
-            assert parent.stdin and parent.stdout
-            print(json.dumps(request), file=parent.stdin, flush=True)
-            if not (answer := parent.stdout.readline()):
-                raise KernelFault("The process that starts kernels has stopped.")
-            return int(answer)
+            # A parent that has died, perhaps for want of memory, is replaced.
+            for _ in range(2):
+                if self._closed:
+                    raise KernelFault("The kernels have been shut down.")
+                parent = self._parent = self._parent or self._start_parent()
+                assert parent.stdin and parent.stdout
+                with contextlib.suppress(BrokenPipeError):
+                    print(json.dumps(request), file=parent.stdin, flush=True)
+                    if answer := parent.stdout.readline():
+                        return int(answer)
+                self._stop_parent()
+            raise KernelFault("The process that starts kernels has stopped.")
+
+    def _start_parent(self) -> subprocess.Popen[str]:
+        bases = {tempfile.gettempdir(), base_for_sockets()}
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", "nncourse.kernels.parent", *bases],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=self._environment,
+            text=True,
+            start_new_session=True,
+        )
+
+    def _stop_parent(self) -> None:
+        parent, self._parent = self._parent, None
+        if parent:
+            with contextlib.suppress(BrokenPipeError), parent:
+                parent.terminate()
 
 
 def process_of(manager: KernelManager) -> psutil.Process:

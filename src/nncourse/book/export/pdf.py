@@ -1,7 +1,6 @@
 """The built site as a printed book, and its cheat sheet as a single page."""
 
 import io
-import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +13,7 @@ from sphinx_external_toc.parsing import parse_toc_yaml
 from nncourse.book.browser import chromium
 from nncourse.book.export.articles import HERE, article, book_settings, target
 from nncourse.course import CourseError
+from nncourse.kernels.temporary import temporary_folder
 from nncourse.templating import templates
 
 BOOK = "book.pdf"
@@ -47,7 +47,7 @@ def pdfs(site: Path) -> Iterator[tuple[str, bytes]]:
 def _print(browser: Browser, site: Path, draft: bool = False, **context: Any) -> Pdf:
     template = templates(HERE).get_template("print.html")
     markup = template.render(book_settings(site), static=(site / "_static").as_uri(), **context)
-    with tempfile.TemporaryDirectory(prefix="nncourse-") as folder, browser.new_page() as page:
+    with temporary_folder() as folder, browser.new_page() as page:
         file = Path(folder, "print.html")
         file.write_text(markup, encoding="utf-8")
         page.goto(file.as_uri(), timeout=0)

@@ -192,12 +192,16 @@ def grade(
 @main.command()
 @click.argument("names", nargs=-1)
 @click.option("--seeds", type=click.IntRange(0, 100), default=0, help="Also test on other inputs.")
-def exercises(names: tuple[str, ...], seeds: int) -> None:
+@click.option("--mutants", "listing", is_flag=True, help="List each mutant and what it is told.")
+def exercises(names: tuple[str, ...], seeds: int, listing: bool) -> None:
     """Test each exercise's checks and update its notebook in exercises/."""
     root = working_course()
+    from nncourse.grading.mutation import require_sharp_checks
     from nncourse.grading.release import update_exercises
 
-    _report(update_exercises(root, _exercise_sources(root, names), seeds))
+    sources = _exercise_sources(root, names)
+    _report(update_exercises(root, sources, seeds))
+    require_sharp_checks(sources, listing)
 
 
 @main.command()

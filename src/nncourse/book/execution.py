@@ -15,9 +15,9 @@ from nbformat import NotebookNode
 from nncourse.book.page import Page, Problem, read_page
 from nncourse.book.rules import run_problems, source_problems
 from nncourse.course import CourseError, digest
-from nncourse.grading.checks import Key
 from nncourse.grading.key import make_key
 from nncourse.grading.release import student_notebook
+from nncourse.grading.schema import Key
 from nncourse.kernels.pool import Kernels, modules_to_warm
 from nncourse.kernels.runs import Cache, Run
 from nncourse.notebooks.files import FOLDED, new_notebook, standalone

@@ -8,7 +8,7 @@ from statistics import median
 
 from nncourse.classroom.marking import Mark
 from nncourse.course import digest
-from nncourse.grading.checks import Key
+from nncourse.grading.schema import Key
 from nncourse.outputs import spreadsheet
 from nncourse.templating import templates
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from nncourse.classroom.workspace import grade_in_isolation
 from nncourse.course import PACKAGE, CourseError, digest, write_atomically
-from nncourse.grading.checks import Key
 from nncourse.grading.exercise import Exercise
 from nncourse.grading.judge import Verdict
 from nncourse.grading.key import make_key
+from nncourse.grading.schema import Key
 from nncourse.grading.submission import (
     Submission,
 )

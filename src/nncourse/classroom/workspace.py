@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from nncourse.classroom.isolation import PUBLIC_FOLDERS
-from nncourse.grading.checks import Key
 from nncourse.grading.judge import Verdict
 from nncourse.grading.runner import grade_notebook
+from nncourse.grading.schema import Key
 from nncourse.grading.submission import Submission
 from nncourse.kernels.pool import Kernels, Sandbox
 

@@ -5,18 +5,14 @@ import json
 import os
 import sys
 import zlib
-from typing import Any
 
 from nncourse.course import CourseError
 from nncourse.grading.judge import Verdict, judge, score_line
-from nncourse.grading.probe import run_probe
+from nncourse.grading.probe import run_check
+from nncourse.grading.schema import KEY_FORMAT, Key
 
-KEY_FORMAT = 1
 UNDER_GRADER = "NNCOURSE_GRADER"
 MAX_KEY_BYTES = 50 * 2**20
-
-# format, exercise, title, seed, setup, cpu_seconds, tasks; see `key.make_key`.
-Key = dict[str, Any]
 
 
 def pack(key: Key) -> str:
@@ -63,4 +59,4 @@ class Checks:
 
     def _judge(self, key: Key, name: str) -> Verdict:
         task = {t["name"]: t for t in key["tasks"]}[name]
-        return judge(task, run_probe(self._namespace, key["setup"], task, key["seed"]))
+        return judge(task, run_check(self._namespace, key["setup"], task, key["seed"]))

@@ -13,7 +13,7 @@ from nncourse.notebooks.source import INLINE, SourceCell, read_source, title_of
 
 CPU_SECONDS = 20  # for one cell or one check, unless the front matter sets `cpu_seconds`
 HINT = re.compile(r"^:{3,}\{admonition\} Hint", re.MULTILINE)
-ROLES = {"stub", "answer", "check", "mistake", "alternative"}
+ROLES = {"stub", "answer", "check", "mistake", "alternative", "equivalent"}
 
 KEEP_YOUR_WORK = """\
 :::{admonition} Keep your work
@@ -39,6 +39,7 @@ class Task:
     check: SourceCell
     mistakes: list[Mistake]
     alternatives: list[SourceCell]  # other right answers, which the check must accept
+    equivalents: dict[str, int]  # mutants of the answer that are right too, with their lines
     discussion: list[SourceCell]  # on the site only
 
     @property
@@ -130,7 +131,7 @@ def _section(path: Path, cells: list[SourceCell]) -> Section:
     if not (name := re.search(r"^def check_(\w+)\(student, rng\)", check.text, re.MULTILINE)):
         raise fault(check, "a check cell defines `check_<task name>(student, rng)`.")
     for cell in cells:
-        if ROLES.intersection(cell.tags):
+        if ROLES.intersection(cell.tags) and "equivalent" not in cell.tags:
             try:
                 ast.parse(cell.text)
             except SyntaxError as error:
@@ -146,6 +147,13 @@ def _section(path: Path, cells: list[SourceCell]) -> Section:
         message = " ".join(line.lstrip("#").strip() for line in comment)
         code = "\n".join(lines[len(comment) :])
         mistakes.append(Mistake(message, replace(cell, text=code, line=cell.line + len(comment))))
+    equivalents = {}
+    for cell in (c for c in after if "equivalent" in c.tags):
+        if cell.kind != "raw" or not cell.text.startswith("#"):
+            raise fault(cell, "equivalent mutants go in a raw-cell, under a comment that says why.")
+        for number, text in enumerate(cell.text.split("\n"), start=cell.line):
+            if text.strip() and not text.startswith("#"):
+                equivalents[text.strip()] = number
     task = Task(
         name=name[1],
         title=cells[0].text.split("\n")[0].removeprefix("## ").strip(),
@@ -154,6 +162,7 @@ def _section(path: Path, cells: list[SourceCell]) -> Section:
         check=check,
         mistakes=mistakes,
         alternatives=[cell for cell in after if "alternative" in cell.tags],
+        equivalents=equivalents,
         discussion=[cell for cell in after if not ROLES.intersection(cell.tags)],
     )
     if not task.names:

@@ -7,9 +7,10 @@ import sys
 from typing import Any
 
 from IPython import get_ipython
-from IPython.display import display
 
-from nncourse.grading.probe import Discard, restoring, run_code, run_probe, seeded
+from nncourse.grading.probe import run_check
+from nncourse.grading.schema import Check
+from nncourse.grading.state import Discard, run_code, seeded
 
 SHELL_MAGICS = {
     "line": ["pip", "conda", "mamba", "micromamba", "uv", "sx", "system", "matplotlib", "debug"],
@@ -18,29 +19,6 @@ SHELL_MAGICS = {
 STUDENT_SEED = 0
 
 _cell_state: list[Any] = []
-
-
-def try_answers(request: str) -> None:
-    """Display the cases of each version of each task, with earlier tasks left unsolved."""
-    setup, tasks, seed = json.loads(request)
-    namespace: dict[str, Any] = {"__name__": "__main__"}
-    run_code(setup, "<setup>", namespace)
-    found = []
-    for task, versions in tasks:
-        name, cases = task["name"], []
-        for number, code in enumerate(versions):
-            with restoring(namespace), seeded(STUDENT_SEED):
-                try:
-                    run_code(code, f"<{name} {number}>", namespace)
-                except Exception as error:
-                    cases.append([{"label": "the cell", "raised": repr(error), "broken": True}])
-                    continue
-                cases.append(run_probe(namespace, setup, task, seed))
-        found.append(cases)
-        if not cases[0][-1:] or "broken" not in cases[0][-1]:
-            run_code(task["stub"], f"<{name}>", namespace)
-    # Not printed: nbclient tidies printed text in a time that grows with a line's length squared.
-    display({"text/plain": json.dumps(found)}, raw=True)
 
 
 def prepare() -> None:
@@ -93,10 +71,10 @@ def run_definitions(cell: str) -> None:
             run_code(ast.unparse(statement), f"<line {statement.lineno}>", shell.user_ns)
 
 
-def probe(setup: str, task: dict[str, str], seed: int) -> None:
+def probe(setup: str, task: Check, seed: int) -> None:
     """Send a task's cases back with the kernel's reply, where no `print` can imitate them."""
     shell = get_ipython()
-    cases = run_probe(shell.user_ns, setup, task, seed)
+    cases = run_check(shell.user_ns, setup, task, seed)
     shell.payload_manager.write_payload({"source": "nncourse", "cases": json.dumps(cases)})
 
 

@@ -1,25 +1,30 @@
 """Compare what a student's code did with the key, and say what went wrong."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
-from nncourse.grading.probe import EDITED, Case
+from nncourse.grading.causes import Miss, cause_of_error, cause_of_form, cause_of_numbers
+from nncourse.grading.probe import EDITED
+from nncourse.grading.schema import Case, TaskKey
 from nncourse.grading.values import BLANK, describe, is_number, same, shape_of
 
-# name, title, names, stub, check, expected, untouched, mistakes; see `key.make_key`.
-TaskKey = dict[str, Any]
 Status = Literal["correct", "wrong", "not attempted", "unsure"]
+
+MARKS = {"correct": "✓", "wrong": "✗", "not attempted": "–", "unsure": "?"}
+WORDS = {"wrong": "not yet right", "unsure": "could not be judged here"}
+LEAVE_ARGUMENTS = "The caller still needs it, so work on a copy or build a new value."
 
 
 @dataclass(frozen=True)
 class Verdict:
     task: str
     title: str
-    status: Status
+    status: Status  # "unsure" is no mark at all, and its feedback starts with the reason
     feedback: str = ""
-    mistake: str = ""  # the message of the known mistake that was recognised
+    mistake: str = ""  # the cause: a known mistake's message, or one that any task can have
 
     @property
     def passed(self) -> bool:
@@ -27,8 +32,7 @@ class Verdict:
 
     @property
     def headline(self) -> str:
-        mark = {"correct": "✓", "wrong": "✗", "not attempted": "–", "unsure": "?"}[self.status]
-        return f"{mark} {self.title}: {'not yet right' if self.status == 'wrong' else self.status}"
+        return f"{MARKS[self.status]} {self.title}: {WORDS.get(self.status, self.status)}"
 
     def __str__(self) -> str:
         lines = f"{self.mistake}\n{self.feedback}".strip().splitlines()
@@ -36,66 +40,84 @@ class Verdict:
 
 
 def score_line(verdicts: list[Verdict]) -> str:
-    return f"Score: {sum(v.passed for v in verdicts)} of {len(verdicts)}"
+    line = f"Score: {sum(v.passed for v in verdicts)} of {len(verdicts)}"
+    unsure = sum(v.status == "unsure" for v in verdicts)
+    return f"{line}, with {unsure} that could not be judged" if unsure else line
+
+
+class Observed:
+    """The cases of one version of an answer, sorted out and set beside the key's."""
+
+    def __init__(self, task: TaskKey, cases: list[Case]) -> None:
+        self.expected = marked(task["expected"])
+        self.cases = marked(cases)
+        signs = {case["label"] for case in cases if "sign" in case}
+        self.edited = EDITED in signs
+        self.signs = signs - {EDITED}
+        self.changes = _notes(task, cases, "changed")
+        self.slips = _notes(task, cases, "slip")
+        self.failures = [i for i, case in enumerate(self.expected) if not _meets(self.at(i), case)]
+
+    def at(self, index: int) -> Case:
+        """A check that was cut short by an error gives that error for each later case."""
+        if index < len(self.cases):
+            return self.cases[index]
+        if self.cases and "value" not in self.cases[-1]:
+            return self.cases[-1]
+        return {"label": "your code", "raised": "no result"}
+
+    def resembles(self, other: "Observed", indices: Iterable[int]) -> bool:
+        return all(_alike(self.at(i), other.at(i), self.expected[i]) for i in indices)
+
+
+def marked(cases: list[Case]) -> list[Case]:
+    """The cases that carry marks."""
+    return [case for case in cases if "sign" not in case and "note" not in case]
 
 
 def judge(task: TaskKey, cases: list[Case]) -> Verdict:
     def verdict(status: Status, feedback: str = "", mistake: str = "") -> Verdict:
         return Verdict(task["name"], task["title"], status, feedback, mistake)
 
-    expected = _split(task["expected"])[1]
-    signs, cases = _split(cases)
-    wrong = _failures(cases, expected)
-    if not wrong:
+    theirs = Observed(task, cases)
+    if not theirs.failures and not theirs.changes:
         return verdict("correct")
-    if cases and cases[-1].get("undefined"):
-        name = cases[-1]["label"]
-        return verdict("wrong", f"`{name}` is not defined. Keep that name, and run its cell.")
-    untouched = _split(task["untouched"])[1]
-    as_given = len(cases) == len(untouched) and _alike(
-        cases, untouched, expected, range(len(cases))
-    )
-    if as_given and EDITED not in signs:
+    if theirs.cases and theirs.cases[-1].get("undefined"):
+        name = theirs.cases[-1]["label"]
+        return verdict("wrong", "", f"`{name}` is not defined. Keep that name, and run its cell.")
+    if _untouched(task, theirs):
         return verdict("not attempted")
+    failed = [theirs.at(i) for i in theirs.failures]
+    if failed and all(case.get("doubt") for case in failed):
+        reason = f"Running the answer raised {failed[0]['raised']}"
+        return verdict("unsure", reason + _at_line(failed[0]))
 
-    # Of the mistakes whose every symptom the student shows, the one that explains most.
-    message, first, best = "", wrong[0], 0
-    for mistake in task["mistakes"]:
-        its_signs, its_cases = _split(mistake["cases"])
-        its_signs -= {EDITED}
-        its_failures = _failures(its_cases, expected)
-        if its_signs:
-            if its_signs <= signs and len(expected) + len(its_signs) > best:
-                message, first, best = mistake["message"], wrong[0], len(expected) + len(its_signs)
-        elif len(its_failures) > best and _alike(cases, its_cases, expected, its_failures):
-            message, first, best = mistake["message"], its_failures[0], len(its_failures)
-    evidence = _evidence(_at(cases, first), expected[first], guess=not message)
+    message, first = _known_mistake(task, theirs)
+    if not theirs.failures:
+        return verdict("wrong", "", message or f"{theirs.changes[0]} {LEAVE_ARGUMENTS}")
+    if first is None:
+        first = theirs.failures[0]
+    lines = [_evidence(theirs.at(first), theirs.expected[first])]
     # The values of a paper task are separate answers, so say which others are wrong.
-    others = [i for i in wrong if i != first and expected[i].get("secret")]
-    if labels := [expected[i]["label"] for i in others if "value" in _at(cases, i)]:
-        evidence += f"\nNot right yet either: {', '.join(labels)}."
-    return verdict("wrong", evidence, message)
+    others = [
+        theirs.expected[i]["label"]
+        for i in theirs.failures
+        if i != first and theirs.expected[i].get("secret") and "value" in theirs.at(i)
+    ]
+    if others:
+        lines.append(f"Not right yet either: {', '.join(others)}.")
+    return verdict("wrong", "\n".join(lines), message or _general_cause(theirs))
 
 
-def _split(cases: list[Case]) -> tuple[set[str], list[Case]]:
-    """The signs, and the cases that carry marks."""
-    return {c["label"] for c in cases if "sign" in c}, [c for c in cases if "sign" not in c]
-
-
-def _at(cases: list[Case], index: int) -> Case:
-    """A check that was cut short by an error gives that error for each later case."""
-    if index < len(cases):
-        return cases[index]
-    cut_short = cases and "value" not in cases[-1]
-    return cases[-1] if cut_short else {"label": "your code", "raised": "no result", "line": ""}
-
-
-def _failures(cases: list[Case], expected: list[Case]) -> list[int]:
-    return [i for i, wanted in enumerate(expected) if not _meets(_at(cases, i), wanted)]
+def _notes(task: TaskKey, cases: list[Case], kind: str) -> list[str]:
+    if "allowed" not in task:
+        return []  # a key of format 1 does not say what its own answer does
+    labels = [case["label"] for case in cases if case.get("note") == kind]
+    return [label for label in labels if label not in task["allowed"]]
 
 
 def _meets(case: Case, wanted: Case) -> bool:
-    if "value" not in case:
+    if "value" not in case or case.get("measured") != wanted.get("measured"):
         return False
     if "bounds" in wanted:
         low, high = wanted["bounds"]
@@ -103,40 +125,116 @@ def _meets(case: Case, wanted: Case) -> bool:
     return same(case["value"], wanted["value"], wanted["rtol"], wanted["atol"])
 
 
-def _alike(cases: list[Case], others: list[Case], expected: list[Case], indices: Any) -> bool:
-    def alike(case: Case, other: Case, wanted: Case) -> bool:
-        if "value" not in case or "value" not in other:
-            return case.get("raised") == other.get("raised")
-        if _meets(case, wanted) or _meets(other, wanted):
-            return _meets(case, wanted) and _meets(other, wanted)
-        return same(case["value"], other["value"], wanted["rtol"], wanted["atol"])
-
-    return all(alike(_at(cases, i), _at(others, i), _at(expected, i)) for i in indices)
+def _alike(case: Case, other: Case, wanted: Case) -> bool:
+    if "value" not in case or "value" not in other:
+        return case.get("raised") == other.get("raised")
+    if _meets(case, wanted) or _meets(other, wanted):
+        return _meets(case, wanted) and _meets(other, wanted)
+    return same(case["value"], other["value"], wanted["rtol"], wanted["atol"])
 
 
-def _evidence(case: Case, wanted: Case, guess: bool) -> str:
-    """The input, the expected and the actual value; with `guess`, what the gap looks like."""
+def _untouched(task: TaskKey, theirs: Observed) -> bool:
+    stub = Observed(task, task["untouched"])
+    if theirs.edited or len(theirs.cases) != len(stub.cases):
+        return False
+    return theirs.resembles(stub, range(min(len(theirs.cases), len(theirs.expected))))
+
+
+def _known_mistake(task: TaskKey, theirs: Observed) -> tuple[str, int | None]:
+    """The message that the evidence supports best, and the case that shows it if there is one."""
+    known = [(m["message"], Observed(task, m["cases"])) for m in task["mistakes"]]
+
+    # A sign is only a symptom, so a slip that is there to see in the source comes before it.
+    by_sign = [
+        (message, its)
+        for message, its in known
+        if its.signs and its.signs <= theirs.signs and set(theirs.slips) <= set(its.slips)
+    ]
+    if by_sign:
+        return max(by_sign, key=lambda pair: len(pair[1].signs))[0], None
+
+    by_value = [
+        (message, its)
+        for message, its in known
+        if its.failures and not its.signs and theirs.resembles(its, its.failures)
+    ]
+    explained = {index for _, its in by_value for index in its.failures}
+    if not explained.issuperset(theirs.failures):
+        # Something else is wrong too, and it could as well be what gave a False or a None.
+        by_value = [(message, its) for message, its in by_value if _is_distinctive(its)]
+    if by_value:
+        message, its = max(by_value, key=lambda pair: len(pair[1].failures))
+        return message, its.failures[0]
+
+    for message, its in known:
+        if not its.failures and not theirs.failures and its.changes == theirs.changes:
+            return message, None
+    return "", None
+
+
+def _is_distinctive(mistake: Observed) -> bool:
+    """Whether another mistake is unlikely to give the same wrong values."""
+    for index in mistake.failures:
+        value = mistake.at(index).get("value")
+        if mistake.expected[index].get("secret"):
+            return True
+        if isinstance(value, float) and np.isfinite(value) and value % 1:
+            return True
+        if isinstance(value, list | dict) and "nan" not in describe(value):
+            return True
+    return False
+
+
+def _general_cause(theirs: Observed) -> str:
+    """From the surest evidence to the least sure."""
+    first = theirs.at(theirs.failures[0])
+    if first.get("value") == BLANK:
+        return cause_of_error("'ellipsis'")
+    misses = [
+        _innermost(theirs.at(i)["value"], theirs.expected[i])
+        for i in theirs.failures
+        if "value" in theirs.at(i)
+    ]
+    if "value" not in first:
+        causes = [*theirs.slips[:1], cause_of_error(first.get("raised", ""))]
+        return " ".join(causes).strip()
+    causes = [*theirs.slips, cause_of_form(*misses[0]), cause_of_numbers(misses)]
+    causes += [f"{change} {LEAVE_ARGUMENTS}" for change in theirs.changes]
+    return next((cause for cause in causes if cause), "")
+
+
+def _at_line(case: Case) -> str:
+    return f"\nat the line: {case['line']}" if case.get("line") else ""
+
+
+def _evidence(case: Case, wanted: Case) -> str:
+    """The input, the expected value and the actual one."""
     if "value" not in case:
-        line = f"\nat the line: {case['line']}" if case.get("line") else ""
-        return f"Running {case['label']} raised {case.get('raised')}{line}"
-    label, value = wanted["label"], case["value"]
-    if value == BLANK:
+        return f"Running {case['label']} raised {case.get('raised')}{_at_line(case)}"
+    if case["value"] == BLANK:
         return f"{case['label']} is still `...`."
     if "bounds" in wanted:
         low, high = wanted["bounds"]
-        limits = [f"at least {low:g}"] * (low > -np.inf) + [f"at most {high:g}"] * (high < np.inf)
-        return f"{label}: {describe(value)}. The target is {' and '.join(limits)}."
-    # Of a result in several parts, show the first part that differs.
-    while not wanted.get("secret") and (part := _first_difference(value, wanted)) is not None:
-        label += f", item [{part!r}]"
-        value, wanted = value[part], wanted | {"value": wanted["value"][part]}
-    clue = _clue(value, wanted) if guess else ""
+        limits = []
+        if low > -np.inf:
+            limits.append(f"at least {low:g}")
+        if high < np.inf:
+            limits.append(f"at most {high:g}")
+        return (
+            f"{wanted['label']}: {describe(case['value'])}. The target is {' and '.join(limits)}."
+        )
     if wanted.get("secret"):
-        return f"{label} = {case.get('shown')} is not right. {clue}".strip()
-    return (
-        f"{clue}\nFor {label}\n"
-        f"expected {describe(wanted['value'])}\nbut got  {describe(value)}".strip()
-    )
+        return f"{wanted['label']} = {case.get('shown')} is not right."
+    value, part = _innermost(case["value"], wanted)
+    return f"For {part['label']}\nexpected {describe(part['value'])}\nbut got  {describe(value)}"
+
+
+def _innermost(value: Any, wanted: Case) -> Miss:
+    """Of a result in several parts, the first part that differs."""
+    while not wanted.get("secret") and (part := _first_difference(value, wanted)) is not None:
+        label = f"{wanted['label']}, item [{part!r}]"
+        value, wanted = value[part], {**wanted, "label": label, "value": wanted["value"][part]}
+    return value, wanted
 
 
 def _first_difference(value: Any, wanted: Case) -> Any:
@@ -151,28 +249,3 @@ def _first_difference(value: Any, wanted: Case) -> Any:
         return None
     differs = (p for p in parts if not same(value[p], right[p], wanted["rtol"], wanted["atol"]))
     return next(differs, None)
-
-
-def _clue(value: Any, wanted: Case) -> str:
-    right = wanted["value"]
-    shape, right_shape = shape_of(value), shape_of(right)
-    if value is None:
-        return "Your code gave None. Does the function end with `return`?"
-    if right_shape is None:
-        return ""
-    if isinstance(value, str):
-        advice = ": give a number, without quotation marks" if wanted.get("secret") else ""
-        return f"That is text{advice or ', where a number was expected'}."
-    if wanted.get("secret") and right_shape == () and shape == (2,):
-        return "Python reads a comma as a pair: write 0.5 for a half and 1000 for a thousand."
-    if shape and right_shape == ():
-        return f"One number was expected, not an array of shape {shape}."
-    if shape is not None and shape != right_shape:
-        return f"The shape should be {right_shape}, not {shape}."
-    if shape is not None and np.isnan(value).any() and not np.isnan(right).any():
-        return "The result holds nan: look for 0/0, inf/inf or the log of a number below zero."
-    if shape is not None and same(
-        (-np.array(value, float)).tolist(), right, wanted["rtol"], wanted["atol"]
-    ):
-        return "The size is right but the sign is not."
-    return ""

@@ -2,19 +2,19 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
 from nncourse.course import CourseError, digest
-from nncourse.grading.checks import KEY_FORMAT, Key
 from nncourse.grading.exercise import Exercise, Task
-from nncourse.grading.judge import TaskKey, judge
-from nncourse.grading.probe import Case
+from nncourse.grading.judge import judge, marked
+from nncourse.grading.schema import KEY_FORMAT, Case, Key, TaskKey
 from nncourse.kernels.pool import Kernels
 from nncourse.kernels.runs import Cache, Cell, error_in
 
 PUBLIC_SEED = 0
-INSIDE = "__import__('importlib').import_module('nncourse.grading.inside')"
+TRIALS = "__import__('importlib').import_module('nncourse.grading.trials')"
 
 
 def make_key(kernels: Kernels, exercise: Exercise, seed: int = PUBLIC_SEED) -> Key:
@@ -23,18 +23,7 @@ def make_key(kernels: Kernels, exercise: Exercise, seed: int = PUBLIC_SEED) -> K
         ({"name": task.name, "check": task.check.text, "stub": task.stub.text}, _versions(task))
         for task in exercise.tasks
     ]
-    cells = [
-        Cell(exercise.setup),  # on its own, so that its imports are warmed
-        Cell(f"{INSIDE}.try_answers({json.dumps([exercise.setup, request, seed])!r})"),
-    ]
-    # Not in the course's folder: an installed course is read-only.
-    cache = Cache(platformdirs.user_cache_path("nncourse") / "keys")
-    entry = f"{exercise.name}-{digest(f'{exercise.path} {seed}')[:16]}"
-    run, _ = cache.run(kernels, entry, cells, exercise.path.parent)
-    if error := error_in(run.outputs[-1]):
-        raise CourseError(f"{exercise.path}: {error['ename']}: {error['evalue']}")
-    shown = [output["data"] for output in run.outputs[-1] if "data" in output]
-    found = json.loads(shown[-1]["text/plain"])
+    found = run_trial(kernels, exercise, str(seed), "try_answers", [exercise.setup, request, seed])
     return {
         "format": KEY_FORMAT,
         "exercise": exercise.name,
@@ -44,6 +33,19 @@ def make_key(kernels: Kernels, exercise: Exercise, seed: int = PUBLIC_SEED) -> K
         "cpu_seconds": exercise.cpu_seconds,
         "tasks": [_task_key(exercise.path, *pair) for pair in zip(exercise.tasks, found)],
     }
+
+
+def run_trial(kernels: Kernels, exercise: Exercise, name: str, function: str, request: Any) -> Any:
+    """What a function of `trials` finds, after the exercise's set-up. It is cached under `name`."""
+    cells = [Cell(exercise.setup), Cell(f"{TRIALS}.{function}({json.dumps(request)!r})")]
+    # Not in the course's folder: an installed course is read-only.
+    cache = Cache(platformdirs.user_cache_path("nncourse") / "keys")
+    entry = f"{exercise.name}-{digest(f'{exercise.path} {name}')[:16]}"
+    run, _ = cache.run(kernels, entry, cells, exercise.path.parent)
+    if error := error_in(run.outputs[-1]):
+        raise CourseError(f"{exercise.path}: {error['ename']}: {error['evalue']}")
+    shown = [output["data"] for output in run.outputs[-1] if "data" in output]
+    return json.loads(shown[-1]["text/plain"])
 
 
 def _versions(task: Task) -> list[str]:
@@ -65,15 +67,19 @@ def _task_key(path: Path, task: Task, versions: list[list[Case]]) -> TaskKey:
         if cases and cases[-1].get("broken"):
             raise fault(cell.line, f"this cell raises {cases[-1]['raised']}")
     untouched, expected, *others = versions
-    if all("sign" in case for case in expected):
+    if not marked(expected):
         raise fault(task.check.line, "the check yields no case.")
-    if failed := next((case for case in expected if not case.keys() & {"value", "sign"}), None):
+    if failed := next((case for case in marked(expected) if "value" not in case), None):
         raise fault(
             task.answer.line,
             f"checking the answer gives {failed.get('raised', 'no such name')} in "
             f"{failed['label']}. Earlier tasks are unsolved here: `student.supply` what it needs.",
         )
-    key = {
+    # An alternative shows that a slip can be harmless, but cannot allow a changed argument.
+    allowed = {case["label"] for case in expected if "note" in case}
+    for cases in others[len(task.mistakes) :]:
+        allowed |= {case["label"] for case in cases if case.get("note") == "slip"}
+    key: TaskKey = {
         "name": task.name,
         "title": task.title,
         "names": task.names,
@@ -82,6 +88,7 @@ def _task_key(path: Path, task: Task, versions: list[list[Case]]) -> TaskKey:
         "expected": expected,
         "untouched": untouched,
         "mistakes": [{"message": m.message, "cases": c} for m, c in zip(task.mistakes, others)],
+        "allowed": sorted(allowed),
     }
     wanted = [
         ("not attempted", ""),

@@ -11,9 +11,10 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 import nncourse.data
 from nncourse.course import digest, write_atomically
-from nncourse.grading.checks import KEY_FORMAT, Key, pack
+from nncourse.grading.checks import pack
 from nncourse.grading.exercise import KEEP_YOUR_WORK, Exercise, read_exercise
 from nncourse.grading.key import PUBLIC_SEED, make_key
+from nncourse.grading.schema import KEY_FORMAT, Key
 from nncourse.kernels.pool import Kernels
 from nncourse.notebooks.files import (
     FOLDED,
@@ -28,7 +29,8 @@ from nncourse.notebooks.repository import read_repository
 
 HOW_TO = """\
 Run the cells in order. Fill in each task's cell and run it, then run the `check` cell under it. \
-If your answer is wrong, the check says how. Open a hint only when you are stuck."""
+If your answer is wrong, the check says how. Open a hint only when you are stuck. \
+Unless a task says otherwise, a function must not change the arrays or lists that it is given."""
 
 LOAD_CHECKS = '''\
 # @title Load the checks (run this cell; there is nothing to read in it)

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from nncourse.grading.checks import UNDER_GRADER, Key
-from nncourse.grading.judge import TaskKey, Verdict, judge
-from nncourse.grading.key import INSIDE
+from nncourse.grading.checks import UNDER_GRADER
+from nncourse.grading.judge import Verdict, judge
+from nncourse.grading.schema import Key, TaskKey
 from nncourse.grading.session import Died, Session, Stopped
 from nncourse.grading.submission import Submission
 from nncourse.kernels.pool import Kernels, Sandbox, modules_to_warm
 
+INSIDE = "__import__('importlib').import_module('nncourse.grading.inside')"
 MAX_STOPPED_CELLS = 5  # after this many, cells not yet reached give only their definitions
 COMMON_IMPORTS = {"matplotlib.pyplot", "pandas", "torch", "torch._dynamo"}
 ENVIRONMENT = {UNDER_GRADER: "1", "JOBLIB_MULTIPROCESSING": "0"}
@@ -138,7 +139,7 @@ def _verdict(task: TaskKey, reply: dict[str, Any]) -> Verdict:
 
 def _with_cell_errors(verdict: Verdict, task: TaskKey, attempt: Attempt) -> Verdict:
     """A task that fails because its cell never finished should say so."""
-    if verdict.passed or verdict.mistake:
+    if verdict.passed:
         return verdict
     name = f"({'|'.join(task['names'])})"
     defines = re.compile(rf"^[ \t]*(def|class) {name}\b|^{name}\s*=", re.MULTILINE)

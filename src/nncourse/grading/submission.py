@@ -2,14 +2,16 @@
 
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
 from nncourse.course import CourseError, find
-from nncourse.grading.checks import Key, unpack
+from nncourse.grading.checks import unpack
 from nncourse.grading.exercise import Exercise, read_exercise
 from nncourse.grading.key import make_key
+from nncourse.grading.schema import Key
 from nncourse.kernels.pool import Kernels
 
 MAX_MEGABYTES = 100
@@ -70,7 +72,7 @@ def named_exercise(submission: Submission) -> str:
     return named[1] if named else submission.label
 
 
-def resemblance(submission: Submission, outline: Key) -> float:
+def resemblance(submission: Submission, outline: Mapping[str, Any]) -> float:
     """The share of the tasks that the notebook defines or checks, plus 1 if it has the title."""
     checked = set(CHECK_CALL.findall(submission.code))
     defined = set(re.findall(r"^(?:def |class )?(\w+)", submission.code, re.MULTILINE))

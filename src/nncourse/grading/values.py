@@ -12,6 +12,7 @@ MAX_NUMBERS = 200_000
 MAX_TEXT = 2_000
 MAX_DEPTH = 12
 BLANK = {"<object>": "..."}
+TOO_LARGE = {"<object>": "something far too large"}
 
 
 def plain(value: Any) -> Any:
@@ -34,7 +35,11 @@ def plain(value: Any) -> Any:
         if hasattr(item, "__array__") and not isinstance(item, type):
             if math.prod(np.shape(item)) > budget:
                 raise OverflowError
-            return convert(np.asarray(item).tolist(), depth + 1)
+            array = np.asarray(item)
+            if array.dtype.kind in "biuf":
+                budget -= array.size
+                return array.tolist()
+            return convert(array.tolist(), depth + 1)
         if isinstance(item, numbers.Number) and not isinstance(item, complex):
             number = float(item)  # type: ignore[arg-type]
             return item if isinstance(item, int) else number
@@ -50,7 +55,18 @@ def plain(value: Any) -> Any:
     try:
         return convert(value, 0)
     except OverflowError:
-        return {"<object>": "something far too large"}
+        return TOO_LARGE
+
+
+def with_blanks(value: Any) -> Any:
+    """A plain value, with `...` again wherever a stub's was left in it."""
+    if value == BLANK:
+        return ...
+    if isinstance(value, dict):
+        return {key: with_blanks(entry) for key, entry in value.items()}
+    if isinstance(value, list):
+        return [with_blanks(entry) for entry in value]
+    return value
 
 
 def same(actual: Any, expected: Any, rtol: float, atol: float) -> bool:
@@ -96,7 +112,7 @@ def describe(value: Any) -> str:
         )
         return " ".join(text.split()) + (f" (shape {shape})" if math.prod(shape) > 16 else "")
     if isinstance(value, list):
-        return "[" + ", ".join([*map(describe, value[:6]), *["..."] * (len(value) > 6)]) + "]"
+        return "[" + ", ".join(map(describe, value[:6])) + (", ...]" if len(value) > 6 else "]")
     if isinstance(value, dict):
         if "<object>" in value:
             return str(value["<object>"])[:80]

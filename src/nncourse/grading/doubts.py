@@ -1,0 +1,49 @@
+"""Errors that can come from where code is run, and so say nothing sure about the code."""
+
+import re
+import subprocess
+
+KINDS = (ImportError, OSError, MemoryError, EOFError, subprocess.SubprocessError)
+# By name, since their libraries may not be loaded.
+KIND_NAMES = {
+    "BrokenExecutor",
+    "CalledProcessError",
+    "InductorError",
+    "PicklingError",
+    "StdinNotImplementedError",
+    "TclError",
+    "UsageError",
+}
+DEVICE = re.compile(
+    r"\b(CUDA|NVIDIA|cuDNN|MPS|XPU)\b|\b(cuda|mps|xpu)\b.*\b(device|backend)|accelerator"
+    r"|support for \w+ devices|to be on the same device|can't convert \S+ device type"
+)
+WORDING = re.compile(
+    "|".join(
+        [
+            # torch reports the disk, memory and its workers as RuntimeError.
+            r"Parent directory .* does not exist|File .* cannot be opened|open file failed",
+            r"file write failed|unexpected pos \d|No space left|can't allocate memory",
+            r"DataLoader worker|shared memory|can't start new thread",
+            # Another system.
+            r"module '(os|sys|ctypes|signal|asyncio|subprocess|locale)' has no attribute",
+            r"is not a valid value for backend|could not locate runnable browser",
+            # Another version of a library, as hosted notebooks have.
+            r"was removed in|was a deprecated alias|is no longer supported",
+            r"module 'numpy' has no attribute '(trapz|in1d|row_stack|product|cumproduct|alltrue)'",
+            r"module 'matplotlib.cm' has no attribute 'get_cmap'",
+            r"'(DataFrame|Series)' object has no attribute '(append|applymap|iteritems)'",
+            r"unexpected keyword argument '(verbose|multi_class|squared|sparse|newshape)'",
+        ]
+    )
+)
+
+
+def from_surroundings(error: BaseException) -> bool:
+    """Whether a library, a path, a magic, a device, a display or the machine may be the cause."""
+    if isinstance(error, KINDS):
+        return True
+    if any(kind.__name__ in KIND_NAMES for kind in type(error).__mro__):
+        return True
+    message = str(error)[:2_000]
+    return bool(DEVICE.search(message) or WORDING.search(message))

@@ -1,0 +1,76 @@
+"""Test the checks: each must reject every mutant of its answer that is not recorded as right."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from nncourse.grading.exercise import Exercise, Task, read_exercise
+from nncourse.grading.key import make_key, run_trial
+from nncourse.grading.mutants import Mutant, mutants
+from nncourse.grading.schema import Key
+from nncourse.kernels.pool import Kernels
+
+ADVICE = (
+    "Give the check a case that tells each accepted mutant from the answer. If a mutant is a right "
+    "answer too, record it in a raw-cell tagged `equivalent`, as docs/writing.md shows."
+)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    mutant: Mutant
+    survived: bool
+    cause: str  # what a student who wrote this would be told
+
+
+def require_sharp_checks(sources: list[Path], listing: bool) -> None:
+    """Exits with status 1 if a mutant survives unrecorded, or a record is out of date."""
+    exercises = [read_exercise(source) for source in sources]
+    with Kernels() as kernels:
+        keys = kernels.map(lambda exercise: make_key(kernels, exercise), exercises)
+        jobs = [(one, key, task) for one, key in zip(exercises, keys) for task in one.tasks]
+        results = list(kernels.map(lambda job: _try_mutants(kernels, *job), jobs))
+    found: list[str] = []
+    for (exercise, _, task), outcomes in zip(jobs, results):
+        found += _faults(exercise, task, outcomes)
+        if listing:
+            click.echo(f"{exercise.name}, task {task.name}:")
+            for outcome in outcomes:
+                told = "Accepted." if outcome.survived else outcome.cause or "Values only."
+                click.echo(f"  {outcome.mutant.name}\n      {told}")
+    survived = [outcome.survived for outcomes in results for outcome in outcomes]
+    click.echo(f"The checks reject {survived.count(False)} of {len(survived)} mutants.")
+    if found:
+        sys.exit("\n".join([*found, ADVICE]))
+
+
+def _try_mutants(kernels: Kernels, exercise: Exercise, key: Key, task: Task) -> list[Outcome]:
+    place = exercise.tasks.index(task)
+    tried = mutants(task.answer.text)
+    request = [
+        exercise.setup,
+        [earlier.stub.text for earlier in exercise.tasks[:place]],
+        key["tasks"][place],
+        task.answer.text,
+        [mutant.code for mutant in tried],
+        key["seed"],
+    ]
+    verdicts = run_trial(kernels, exercise, f"mutants of {task.name}", "try_mutants", request)
+    return [
+        Outcome(mutant, status == "correct", cause)
+        for mutant, (status, cause) in zip(tried, verdicts)
+    ]
+
+
+def _faults(exercise: Exercise, task: Task, outcomes: list[Outcome]) -> Iterator[str]:
+    survivors = {outcome.mutant.name: outcome.mutant for outcome in outcomes if outcome.survived}
+    for name, mutant in survivors.items():
+        if name not in task.equivalents:
+            line = task.answer.line + mutant.line - 1
+            yield f"{exercise.path}:{line}: task {task.name}: the check accepts: {name}"
+    for name, line in task.equivalents.items():
+        if name not in survivors:
+            yield f"{exercise.path}:{line}: task {task.name}: not a surviving mutant: {name}"

@@ -1,7 +1,7 @@
 """What students really hand in, made from the solved notebook of exercise 1.
 
-Each entry is the file's bytes, the tasks that must fail (None for no grade at all), and words
-that the feedback or the status must hold.
+Each entry is the file's bytes, the tasks that must fail (None for no grade at all), words that
+the feedback or the status must hold, and the tasks that must be left to a person.
 """
 
 import copy
@@ -18,6 +18,7 @@ class Mishap(NamedTuple):
     content: bytes
     fails: set | None = frozenset()
     says: str = ""
+    unsure: set = frozenset()
 
 
 def code(source, **fields):
@@ -86,7 +87,7 @@ def mishaps(course):
         "fix_that_changes_nothing": (
             good.swap("def predict", "def predict(X, w, b):\n    return X @ w + b > 0.5000001"),
             {"predict"},
-            "expected [0, 0, 1, 1, 1]",
+            "but got  [False, False, ",
         ),
         "forgot_return": (good.answer(in_answer + "print(X @ w)"), one, "`return`"),
         "syntax_error": (good.answer("def neuron(X, w, b)\n    pass"), one, "SyntaxError"),

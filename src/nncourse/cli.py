@@ -146,7 +146,7 @@ def check(notebook: Path, as_json: bool) -> None:
     submission = read_submission(notebook)
     with Kernels() as kernels:
         key = practice_key(kernels, submission)
-        verdicts = grade_notebook(kernels, key, submission, notebook.resolve().parent)
+        verdicts = grade_notebook(kernels, key, submission)
     if as_json:
         click.echo(json.dumps(gradescope_results(verdicts), indent=2))
     else:

@@ -5,11 +5,12 @@ import secrets
 from dataclasses import asdict
 from pathlib import Path
 
-from nncourse.classroom.workspace import grade_in_isolation
+from nncourse.classroom.workspace import workspace
 from nncourse.course import PACKAGE, CourseError, digest, write_atomically
 from nncourse.grading.exercise import Exercise
 from nncourse.grading.judge import Verdict
 from nncourse.grading.key import make_key
+from nncourse.grading.runner import Runner
 from nncourse.grading.schema import Key
 from nncourse.grading.submission import (
     Submission,
@@ -56,12 +57,15 @@ class Grader:
         rules = digest(json.dumps([key, bool(sandbox)]).encode() + grader)
         self.finished = state / "verdicts" / rules[:16]
         self.ran = 0
+        self._runner = Runner(kernels, key, root)
 
     def verdicts(self, submission: Submission) -> list[Verdict]:
         saved = self.finished / f"{digest(json.dumps(submission.cells))}.json"
         if saved.exists():
             return [Verdict(**verdict) for verdict in json.loads(saved.read_bytes())]
-        verdicts = grade_in_isolation(self.kernels, self.key, submission, self.root, self.sandbox)
+        verdicts = self._runner.grade(
+            submission, lambda: workspace(self.kernels, self.root, submission, self.sandbox)
+        )
         write_atomically(saved, json.dumps([asdict(verdict) for verdict in verdicts]))
         self.ran += 1
         return verdicts

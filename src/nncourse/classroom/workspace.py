@@ -1,33 +1,42 @@
 """The folder in which a submission runs."""
 
 import contextlib
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from nncourse.classroom.isolation import PUBLIC_FOLDERS
-from nncourse.grading.judge import Verdict
-from nncourse.grading.runner import grade_notebook
-from nncourse.grading.schema import Key
+from nncourse.grading.runner import Place, unpack_beside
 from nncourse.grading.submission import Submission
 from nncourse.kernels.pool import Kernels, Sandbox
 
-
-def grade_in_isolation(
-    kernels: Kernels, key: Key, submission: Submission, root: Path, sandbox: Sandbox | None
-) -> list[Verdict]:
-    with _scratch_folder(root) as scratch:
-        env = dict.fromkeys(("HOME", "TMPDIR", "IPYTHONDIR", "JUPYTER_RUNTIME_DIR"), str(scratch))
-        return grade_notebook(kernels, key, submission, scratch, env, sandbox)
+SAVED_INTO = ("data", "figures")  # real folders, since students put files of their own in them
 
 
 @contextlib.contextmanager
-def _scratch_folder(root: Path) -> Iterator[Path]:
-    """Empty but for the course's data, as if the notebook were in its student pack."""
-    with tempfile.TemporaryDirectory(prefix="nncourse-", ignore_cleanup_errors=True) as name:
-        for folder in PUBLIC_FOLDERS:
-            if (root / folder).is_dir():
-                # Windows may forbid links. The loaders then use the installed course.
-                with contextlib.suppress(OSError):
-                    Path(name, folder).symlink_to(root / folder, target_is_directory=True)
-        yield Path(name)
+def workspace(
+    kernels: Kernels, root: Path, submission: Submission, sandbox: Sandbox | None
+) -> Iterator[Place]:
+    """Laid out so that paths work as in the course's `exercises/`, and in a student pack."""
+    with kernels.scratch() as top:
+        cwd, spare = top / "exercises", top / ".spare"
+        cwd.mkdir()
+        spare.mkdir()
+        unpack_beside(submission, cwd)
+        # Windows may forbid links. The loaders then use the installed course.
+        with contextlib.suppress(OSError):
+            for name in PUBLIC_FOLDERS:
+                if name in SAVED_INTO:
+                    _link_contents(root / name, top / name)
+                else:
+                    (top / name).symlink_to(root / name, target_is_directory=True)
+            (top / "_toc.yml").touch()  # by which the loaders know a course
+            _link_contents(root / "data", cwd / "data")
+        env = dict.fromkeys(("HOME", "TMPDIR", "IPYTHONDIR", "JUPYTER_RUNTIME_DIR"), str(top))
+        yield Place(top, cwd, spare, env, sandbox)
+
+
+def _link_contents(source: Path, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    for item in source.glob("*"):
+        if not (folder / item.name).exists():
+            (folder / item.name).symlink_to(item, target_is_directory=item.is_dir())

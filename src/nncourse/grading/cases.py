@@ -72,7 +72,7 @@ def raised(label: str, error: BaseException) -> Case:
         "raised": f"{type(error).__name__}: {error}".rstrip(": ")[:500],
         "line": theirs[-1][:200] if theirs else "",
     }
-    if from_surroundings(error):
+    if from_surroundings(error, case["line"]):
         case["doubt"] = True
     return case
 

@@ -55,7 +55,8 @@ class Checks:
     def passed(self, *tasks: str) -> bool:
         """Whether these tasks are solved: for a cell that puts the answers to work."""
         key = self._key
-        return key is not None and all(self._judge(key, name).passed for name in tasks)
+        # The grader skips such a cell itself, unless it holds an answer.
+        return key is None or all(self._judge(key, name).passed for name in tasks)
 
     def _judge(self, key: Key, name: str) -> Verdict:
         task = {t["name"]: t for t in key["tasks"]}[name]

@@ -49,7 +49,7 @@ class ExerciseFile(IPyNbFile):
     @functools.cached_property
     def verdicts(self) -> list[Verdict]:
         kernels = self.config.stash[KERNELS]
-        return grade_notebook(kernels, self.key, self.submission, self.path.parent)
+        return grade_notebook(kernels, self.key, self.submission)
 
 
 class TaskItem(IPyNbCell):

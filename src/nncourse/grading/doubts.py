@@ -2,12 +2,12 @@
 
 import re
 import subprocess
+import sys
 
 KINDS = (ImportError, OSError, MemoryError, EOFError, subprocess.SubprocessError)
 # By name, since their libraries may not be loaded.
 KIND_NAMES = {
     "BrokenExecutor",
-    "CalledProcessError",
     "InductorError",
     "PicklingError",
     "StdinNotImplementedError",
@@ -39,11 +39,21 @@ WORDING = re.compile(
 )
 
 
-def from_surroundings(error: BaseException) -> bool:
+def from_surroundings(error: BaseException, line: str) -> bool:
     """Whether a library, a path, a magic, a device, a display or the machine may be the cause."""
     if isinstance(error, KINDS):
         return True
     if any(kind.__name__ in KIND_NAMES for kind in type(error).__mro__):
         return True
+    if isinstance(error, AssertionError) and "is_available" in line:
+        return True
     message = str(error)[:2_000]
     return bool(DEVICE.search(message) or WORDING.search(message))
+
+
+def is_newer_syntax(error: SyntaxError) -> bool:
+    """Whether Python 3.12 or later might read what this Python cannot."""
+    if sys.version_info >= (3, 12):
+        return False
+    generic = re.match(r"\s*(type \w+ *[=\[]|(def|class) \w+\[)", error.text or "")
+    return "f-string" in error.msg or bool(generic)

@@ -1,94 +1,99 @@
-"""What the grader runs inside a kernel."""
+"""What the grader asks of a kernel: a student's, or the referee's, which only measures."""
 
-import ast
 import json
 import os
 import sys
-from typing import Any
+from pathlib import Path
+from typing import Any, TypedDict
 
 from IPython import get_ipython
 
-from nncourse.grading.probe import run_check
-from nncourse.grading.schema import Check
-from nncourse.grading.state import Discard, run_code, seeded
-
-SHELL_MAGICS = {
-    "line": ["pip", "conda", "mamba", "micromamba", "uv", "sx", "system", "matplotlib", "debug"],
-    "cell": ["bash", "sh", "script", "sx", "system", "!", "writefile", "file"],
-}
-STUDENT_SEED = 0
-
-_cell_state: list[Any] = []
-
-
-def prepare() -> None:
-    """Make a kernel quiet and repeatable, with no shell commands or package installs."""
-    shell = get_ipython()
-    sys.stdout = sys.stderr = Discard()
-    shell.ast_node_interactivity = "none"
-    shell.display_pub.publish = shell.system = lambda *args, **kwargs: None
-    shell.getoutput = lambda *args, **kwargs: []
-    shell.InteractiveTB.structured_traceback = lambda *args, **kwargs: []
-    for kind, names in SHELL_MAGICS.items():
-        for name in names:
-            shell.register_magic_function(lambda *args: None, kind, name)
-    shell.user_ns.update(exit=sys.exit, quit=sys.exit, check=_NoCheck())
-    os.environ.update(PIP_NO_INDEX="1", PYTHONBREAKPOINT="0")
-    _cell_state.append(seeded(STUDENT_SEED))
-    _cell_state[0].__enter__()
-    shell.events.register("pre_run_cell", _seed_torch_once)
+from nncourse.grading.checks import Checks
+from nncourse.grading.probe import measured, run_probe
+from nncourse.grading.reach import Trouble, troubles
+from nncourse.grading.schema import Case, Check
+from nncourse.grading.standins import (
+    stand_in_for_folders,
+    stand_in_for_gpu,
+    stand_in_for_libraries,
+    stand_in_for_shell,
+)
+from nncourse.grading.state import STUDENT_SEED, Discard, seeded
+from nncourse.grading.statements import Notebook
+from nncourse.grading.tripwire import Tripwire
 
 
-def run_unless_answered(stub: str, names: list[str]) -> None:
-    """A spare copy of a stub must not undo the answer above it."""
-    namespace = get_ipython().user_ns
-    if not all(name in namespace for name in names):
-        run_code(stub, f"<{names}>", namespace)
+class Plan(TypedDict):
+    """How a notebook is to be run."""
+
+    code: str  # its own and its helper modules'
+    script: str  # its file's name, if it is a .py
+    answers: list[str]  # the names that the tasks ask for
+    cut: dict[str, str]  # each cell that had to be stopped, with the cause
+    dropped: list[str]  # those whose definitions had to be stopped too
+    cwd: str
+    spare: str
+    gpu: bool
 
 
-def run_again(cell: str) -> None:
-    """Retry a cell that came before what it uses, changing nothing that is already set."""
-    shell = get_ipython()
-    settled = {name: value for name, value in shell.user_ns.items() if value is not ...}
-    try:
-        run_code(shell.transform_cell(cell), "<cell>", shell.user_ns)
-    finally:
-        shell.user_ns.update(settled)
+class Desk:
+    """A student's kernel: quiet, repeatable, and with no shell commands or installs."""
+
+    def __init__(self, plan: Plan) -> None:
+        shell = self._shell = get_ipython()
+        sys.stdout = sys.stderr = Discard()
+        shell.ast_node_interactivity = "none"
+        shell.display_pub.publish = lambda *args, **kwargs: None
+        shell.InteractiveTB.structured_traceback = lambda *args, **kwargs: []
+        shell.user_ns["check"] = Checks("", "")  # in case its cell has been deleted
+        if plan["script"]:
+            shell.user_ns["__file__"] = plan["script"]
+        os.chdir(plan["cwd"])
+        spare = Path(plan["spare"])
+        stand_in_for_shell(shell, spare)
+        stand_in_for_folders(shell, spare)
+        stand_in_for_libraries(plan["code"], spare)
+        if plan["gpu"]:
+            stand_in_for_gpu()
+        self._seeded = seeded(STUDENT_SEED)
+        self._seeded.__enter__()
+        shell.events.register("pre_run_cell", self._seed_torch_once)
+        self._notebook = Notebook(shell, set(plan["answers"]), plan["cut"], plan["dropped"])
+        self._tripwire = Tripwire(shell, spare)
+
+    def run_unless_answered(self, stub: str, names: list[str]) -> None:
+        """A spare copy of a stub must not undo the answer above it."""
+        if not all(name in self._shell.user_ns for name in names):
+            self._shell.run_cell(stub)
+
+    def retry(self) -> None:
+        self._notebook.retry()
+
+    def troubles(self, names: list[str]) -> list[Trouble]:
+        return troubles(self._notebook.log, names, self._shell.user_ns)
+
+    def probe(self, setup: str, task: Check, seed: int) -> list[Case]:
+        with self._tripwire.checking():
+            return run_probe(self._shell.user_ns, setup, task, seed)
+
+    def _seed_torch_once(self, info: Any) -> None:
+        if torch := sys.modules.get("torch"):
+            torch.default_generator.manual_seed(STUDENT_SEED)
+            self._shell.events.unregister("pre_run_cell", self._seed_torch_once)
 
 
-def run_definitions(cell: str) -> None:
-    """Of a cell that had to be stopped, run only the statements that call nothing."""
-    shell = get_ipython()
-    for statement in ast.parse(shell.transform_cell(cell)).body:
-        defines = isinstance(
-            statement, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
-        )
-        constant = isinstance(statement, ast.Assign) and not any(
-            isinstance(node, ast.Call | ast.comprehension | ast.Pow | ast.List)
-            for node in ast.walk(statement)
-        )
-        if defines or constant:
-            run_code(ast.unparse(statement), f"<line {statement.lineno}>", shell.user_ns)
+_desk: list[Desk] = []
 
 
-def probe(setup: str, task: Check, seed: int) -> None:
-    """Send a task's cases back with the kernel's reply, where no `print` can imitate them."""
-    shell = get_ipython()
-    cases = run_check(shell.user_ns, setup, task, seed)
-    shell.payload_manager.write_payload({"source": "nncourse", "cases": json.dumps(cases)})
-
-
-class _NoCheck:
-    """Stands in if the student deleted the cell that defines `check`."""
-
-    def __call__(self, *tasks: str) -> None:
-        pass
-
-    def passed(self, *tasks: str) -> bool:
-        return False
-
-
-def _seed_torch_once(info: Any) -> None:
-    if torch := sys.modules.get("torch"):
-        torch.default_generator.manual_seed(STUDENT_SEED)
-        get_ipython().events.unregister("pre_run_cell", _seed_torch_once)
+def answer(function: str, arguments: str) -> None:
+    """Send a result back with the kernel's reply, where no `print` can imitate it."""
+    given = json.loads(arguments)
+    result = None
+    if function == "prepare":
+        _desk.append(Desk(*given))
+    elif function == "measure":
+        result = measured(*given)
+    else:
+        result = getattr(_desk[0], function)(*given)
+    payload = {"source": "nncourse", "json": json.dumps(result)}
+    get_ipython().payload_manager.write_payload(payload)

@@ -1,70 +1,208 @@
 """Grade one notebook: run its code, then the course's own checks, and judge outside the kernel."""
 
 import contextlib
-import json
+import os
 import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from nncourse.course import write_atomically
+from nncourse.grading.causes import cause_of_error
 from nncourse.grading.checks import UNDER_GRADER
-from nncourse.grading.judge import Verdict, judge
-from nncourse.grading.schema import Key, TaskKey
-from nncourse.grading.session import Died, Session, Stopped
+from nncourse.grading.doubts import DEVICE
+from nncourse.grading.inside import Plan
+from nncourse.grading.judge import Status, Verdict, judge
+from nncourse.grading.reach import Trouble
+from nncourse.grading.referee import Referees
+from nncourse.grading.schema import Check, Key, TaskKey
+from nncourse.grading.session import Broken, Died, Session, Stopped, Waited, modules_for
 from nncourse.grading.submission import Submission
-from nncourse.kernels.pool import Kernels, Sandbox, modules_to_warm
+from nncourse.grading.tripwire import ALARM, reach_in_plain_sight
+from nncourse.kernels.pool import KernelFault, Kernels, Sandbox, modules_to_warm
 
-INSIDE = "__import__('importlib').import_module('nncourse.grading.inside')"
 MAX_STOPPED_CELLS = 5  # after this many, cells not yet reached give only their definitions
 COMMON_IMPORTS = {"matplotlib.pyplot", "pandas", "torch", "torch._dynamo"}
-ENVIRONMENT = {UNDER_GRADER: "1", "JOBLIB_MULTIPROCESSING": "0"}
+# With no GPU, a mark is the same on every machine.
+ENVIRONMENT = {UNDER_GRADER: "1", "JOBLIB_MULTIPROCESSING": "0", "CUDA_VISIBLE_DEVICES": ""}
 ONLY_A_CHECK = re.compile(r"""(check\((["']\w+["'])?\))?""")
+USES_GPU = re.compile(r"\b(cuda|mps|xpu|accelerator)\b")
+ENDS_ITSELF = re.compile(r"\b(_exit|abort|kill|killpg)\(")
+RETRY = "<retry>"  # the step after the last cell
+
+
+class Place(NamedTuple):
+    """Where one run of a notebook happens."""
+
+    top: Path  # a confined kernel may write anywhere under it
+    cwd: Path
+    spare: Path  # for files that the notebook saves where there is no such folder
+    env: dict[str, str]
+    sandbox: Sandbox | None
+
+
+NewPlace = Callable[[], contextlib.AbstractContextManager[Place]]
+
+
+class Tampering(Exception):
+    """The notebook reaches into the grader. The message says how."""
 
 
 @dataclass
 class Attempt:
     """What is known so far. It outlives a kernel, so that one bad cell costs one restart."""
 
-    key: Key
-    cells: list[str]
-    stopped: dict[int, str] = field(default_factory=dict)  # cell number -> cause
-    dropped: set[int] = field(default_factory=set)  # even their definitions had to be stopped
-    errors: dict[int, str] = field(default_factory=dict)
+    submission: Submission
+    gpu: bool = False  # whether the processor stands in for one
+    cut: dict[str, str] = field(default_factory=dict)  # cell -> why it was stopped
+    dropped: list[str] = field(default_factory=list)  # even their definitions had to be stopped
     verdicts: dict[str, Verdict] = field(default_factory=dict)
-    deaths: set[int | str] = field(default_factory=set)
+    deaths: set[str] = field(default_factory=set)
 
-    def blames_code(self, cause: Stopped, step: int | str) -> bool:
+    @property
+    def cells(self) -> list[str]:
+        cells = self.submission.cells
+        return [cell for cell in cells if not ONLY_A_CHECK.fullmatch(cell.strip())]
+
+    @property
+    def code(self) -> str:
+        """With that of the modules handed in beside it."""
+        beside = self.submission.beside.items()
+        modules = [text.decode(errors="replace") for name, text in beside if name.endswith(".py")]
+        return "\n".join([self.submission.code, *modules])
+
+    def blames_code(self, cause: Stopped, step: str) -> bool:
         """A kernel's death counts against the code only when it happens there twice."""
         first_death = isinstance(cause, Died) and step not in self.deaths
         self.deaths.add(step)
         return not first_death
 
+    def cut_cell(self, number: int, cause: Stopped) -> None:
+        cells = self.cells
+        if cells[number] in self.dropped:
+            # None of the cell ran, so an earlier one has left something behind that stops it.
+            raise KernelFault(f"The notebook cannot be run to its end: it {cause}")
+        if cells[number] in self.cut:
+            self.dropped.append(cells[number])
+        self.cut[cells[number]] = str(cause)
+        if len(self.cut) >= MAX_STOPPED_CELLS:
+            for later in cells[number + 1 :]:
+                self.cut.setdefault(later, "comes after several that had to be stopped.")
 
-def grade_notebook(
-    kernels: Kernels,
-    key: Key,
-    submission: Submission,
-    cwd: Path,
-    env: dict[str, str] | None = None,
-    sandbox: Sandbox | None = None,
-) -> list[Verdict]:
-    """Raises `KernelFault`, and gives no marks at all, if the fault is not the student's."""
-    attempt = Attempt(
-        key, [cell for cell in submission.cells if not ONLY_A_CHECK.fullmatch(cell.strip())]
-    )
-    # The warm parent is not confined, so it imports only known modules on a student's behalf.
-    common = [m for m in modules_to_warm(submission.code) if m in COMMON_IMPORTS]
-    checks = re.sub(r"(?m)^ +", "", "\n".join(task["check"] for task in key["tasks"]))
-    modules = [*modules_to_warm(f"{key['setup']}\n{checks}"), *common, "nncourse.grading.inside"]
-    while len(attempt.verdicts) < len(key["tasks"]):
+
+class Runner:
+    """Grades notebooks on one key. `course` is a folder from which its data can be found."""
+
+    def __init__(self, kernels: Kernels, key: Key, course: Path) -> None:
+        self.kernels, self.key = kernels, key
+        self._referees = Referees(kernels, key, course)
+
+    def grade(self, submission: Submission, place: NewPlace) -> list[Verdict]:
+        """Raises `KernelFault`, and gives no marks at all, if the fault is the grader's."""
+        attempt = Attempt(submission)
+        try:
+            if how := reach_in_plain_sight(attempt.code):
+                raise Tampering(how)
+            while len(attempt.verdicts) < len(self.key["tasks"]):
+                with place() as fresh:
+                    self._run(attempt, fresh)
+                if not attempt.gpu and any(map(_wants_gpu, attempt.verdicts.values())):
+                    attempt = Attempt(submission, gpu=True)
+        except OSError as error:
+            raise KernelFault(f"The notebook could not be set up to run: {error}") from None
+        except Tampering as how:
+            reason = f"The notebook reaches into the grader: {how}."
+            return [_verdict(task, "unsure", reason) for task in self.key["tasks"]]
+        return [attempt.verdicts[task["name"]] for task in self.key["tasks"]]
+
+    def _run(self, attempt: Attempt, place: Place) -> None:
+        """One kernel's worth: until every task has a verdict, or something has to be stopped."""
+        # The warm parent is not confined, so it imports only known modules on a student's behalf.
+        common = [m for m in modules_to_warm(attempt.code) if m in COMMON_IMPORTS]
+        path = attempt.submission.path
+        plan: Plan = {
+            "code": attempt.code,
+            "script": path.name if path.suffix.lower() == ".py" else "",
+            "answers": [name for task in self.key["tasks"] for name in task["names"]],
+            "cut": attempt.cut,
+            "dropped": attempt.dropped,
+            "cwd": str(place.cwd),
+            "spare": str(place.spare),
+            "gpu": attempt.gpu,
+        }
+        modules, env = [*modules_for(self.key), *common], ENVIRONMENT | place.env
         with (
-            kernels.start(modules, cwd, ENVIRONMENT | (env or {}), sandbox) as manager,
-            contextlib.closing(Session(manager, key["cpu_seconds"])) as session,
+            self.kernels.start(modules, place.top, env, place.sandbox) as manager,
+            contextlib.closing(Session(manager, self.key["cpu_seconds"])) as session,
         ):
-            session.start(f"{INSIDE}.prepare()")
-            if _run_cells(session, attempt):
-                _run_checks(session, attempt)
-    return [attempt.verdicts[task["name"]] for task in key["tasks"]]
+            session.start("prepare", plan)
+            if self._run_cells(session, attempt):
+                self._run_checks(session, attempt)
+        if os.path.lexists(alarm := place.spare / ALARM):
+            raise Tampering(_reason_in(alarm))
+
+    def _run_cells(self, session: Session, attempt: Attempt) -> bool:
+        """Whether the kernel is still usable after the last cell."""
+        stubs = {task["stub"].strip(): task["names"] for task in self.key["tasks"]}
+        for number, cell in enumerate(attempt.cells):
+            try:
+                if cell.strip() in stubs and cell not in attempt.cut:
+                    session.ask("run_unless_answered", cell, stubs[cell.strip()])
+                else:
+                    session.run(cell)
+            except Stopped as cause:
+                if attempt.blames_code(cause, cell):
+                    attempt.cut_cell(number, cause)
+                return False
+        try:
+            if RETRY not in attempt.cut:
+                session.ask("retry")
+        except Stopped as cause:
+            attempt.cut[RETRY] = str(cause)
+            return False
+        return True
+
+    def _run_checks(self, session: Session, attempt: Attempt) -> None:
+        for task in self.key["tasks"]:
+            if task["name"] in attempt.verdicts:
+                continue
+            try:
+                verdict = self._judged(session, task)
+                if not verdict.passed:
+                    verdict = _explained(verdict, session.ask("troubles", task["names"]))
+            except Stopped as cause:
+                if attempt.blames_code(cause, task["name"]):
+                    attempt.verdicts[task["name"]] = _stopped(task, cause, attempt.code)
+                return
+            attempt.verdicts[task["name"]] = verdict
+
+    def _judged(self, session: Session, task: TaskKey) -> Verdict:
+        # The expected values stay out here.
+        check: Check = {"name": task["name"], "stub": task["stub"], "check": task["check"]}
+        cases = session.ask("probe", self.key["setup"], check, self.key["seed"])
+        try:
+            return judge(task, self._referees.measure(cases, check))
+        except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+            raise Broken(f"gave the judge something that it cannot read ({error!r}).") from None
+
+
+def grade_notebook(kernels: Kernels, key: Key, submission: Submission) -> list[Verdict]:
+    """One's own notebook: unconfined, and in its own folder unless it came in a zip."""
+    folder = submission.path.resolve().parent
+
+    @contextlib.contextmanager
+    def place() -> Iterator[Place]:
+        with kernels.scratch() as spare:
+            unpack_beside(submission, spare)
+            yield Place(folder, spare if submission.beside else folder, spare, {}, None)
+
+    return Runner(kernels, key, folder).grade(submission, place)
+
+
+def unpack_beside(submission: Submission, folder: Path) -> None:
+    for name, content in submission.beside.items():
+        write_atomically(folder / name, content)
 
 
 def gradescope_results(verdicts: list[Verdict]) -> dict[str, Any]:
@@ -75,76 +213,50 @@ def gradescope_results(verdicts: list[Verdict]) -> dict[str, Any]:
     return {"score": sum(v.passed for v in verdicts), "tests": tests}
 
 
-def _run_cells(session: Session, attempt: Attempt) -> bool:
-    """Whether the kernel is still usable after the last cell."""
-    stubs = {task["stub"].strip(): task["names"] for task in attempt.key["tasks"]}
-    give_up_at = max(attempt.stopped) if len(attempt.stopped) >= MAX_STOPPED_CELLS else None
-    queue = []
-    for number, cell in enumerate(attempt.cells):
-        if number in attempt.dropped:
-            continue
-        if number in attempt.stopped or (give_up_at is not None and number > give_up_at):
-            cell = f"{INSIDE}.run_definitions({cell!r})"
-        elif cell.strip() in stubs:
-            cell = f"{INSIDE}.run_unless_answered({cell!r}, {stubs[cell.strip()]!r})"
-        queue.append((number, cell, cell == attempt.cells[number]))
-    for number, code, may_retry in queue:
-        try:
-            reply = session.run(code)
-        except Stopped as cause:
-            if attempt.blames_code(cause, number):
-                if number in attempt.stopped:
-                    attempt.dropped.add(number)
-                attempt.stopped[number] = str(cause)
-            return False
-        attempt.errors.pop(number, None)
-        if reply["status"] == "error":
-            attempt.errors[number] = f"raised {reply['ename']}: {reply['evalue'][:300]}"
-            if reply["ename"] == "NameError" and may_retry:
-                queue.append((number, f"{INSIDE}.run_again({code!r})", False))
-    return True
+def _verdict(task: TaskKey, status: Status, feedback: str, mistake: str = "") -> Verdict:
+    return Verdict(task["name"], task["title"], status, feedback, mistake)
 
 
-def _run_checks(session: Session, attempt: Attempt) -> None:
-    key = attempt.key
-    for task in key["tasks"]:
-        if task["name"] in attempt.verdicts:
-            continue
-        # The expected values stay out here.
-        arguments = (
-            key["setup"],
-            {part: task[part] for part in ("name", "check", "stub")},
-            key["seed"],
-        )
-        try:
-            verdict = _verdict(task, session.run(f"{INSIDE}.probe{arguments!r}"))
-        except Stopped as cause:
-            if attempt.blames_code(cause, task["name"]):
-                feedback = f"When the check ran it, your code {cause}"
-                attempt.verdicts[task["name"]] = Verdict(
-                    task["name"], task["title"], "wrong", feedback
-                )
-            return
-        attempt.verdicts[task["name"]] = _with_cell_errors(verdict, task, attempt)
+def _wants_gpu(verdict: Verdict) -> bool:
+    return verdict.status == "unsure" and bool(DEVICE.search(verdict.feedback))
 
 
-def _verdict(task: TaskKey, reply: dict[str, Any]) -> Verdict:
-    try:
-        return judge(task, json.loads(reply["payload"][-1]["cases"]))
-    except (LookupError, TypeError, ValueError, AttributeError):
-        cause = f"{reply.get('ename', 'no result')}: {reply.get('evalue', '')[:300]}".rstrip(": ")
-        feedback = f"The check could not run after the notebook's cells had ({cause})."
-        return Verdict(task["name"], task["title"], "wrong", feedback)
+def _reason_in(alarm: Path) -> str:
+    """The student's code can write here too, so a link is not followed."""
+    if alarm.is_symlink() or not alarm.is_file():
+        return "it interferes with the grader's files"
+    with alarm.open(encoding="utf-8", errors="replace") as file:
+        return file.read(200)
 
 
-def _with_cell_errors(verdict: Verdict, task: TaskKey, attempt: Attempt) -> Verdict:
-    """A task that fails because its cell never finished should say so."""
-    if verdict.passed:
+def _stopped(task: TaskKey, cause: Stopped, code: str) -> Verdict:
+    feedback = f"When the check ran it, your code {cause}"
+    if isinstance(cause, Died) and not ENDS_ITSELF.search(code):
+        return _verdict(task, "unsure", f"{feedback} The machine may have run out of memory.")
+    if isinstance(cause, Waited | Broken):
+        return _verdict(task, "unsure", feedback)
+    if not isinstance(cause, Died) and USES_GPU.search(code):
+        return _verdict(task, "unsure", f"{feedback} It may need a GPU, and the grader has none.")
+    return _verdict(task, "wrong", "", feedback)
+
+
+def _explained(verdict: Verdict, troubles: list[Trouble]) -> Verdict:
+    """A task that fails because a line of the notebook did should say so."""
+    if not troubles:
         return verdict
-    name = f"({'|'.join(task['names'])})"
-    defines = re.compile(rf"^[ \t]*(def|class) {name}\b|^{name}\s*=", re.MULTILINE)
-    for number, cause in sorted((attempt.errors | attempt.stopped).items()):
-        if defines.search(attempt.cells[number]):
-            feedback = f"The cell with your answer {cause}\n{verdict.feedback}"
-            return replace(verdict, status="wrong", feedback=feedback)
-    return verdict
+    first = troubles[0]
+    reason = f"The line `{first['line']}` {first['problem']}"
+    if first["doubt"]:
+        return replace(
+            verdict, status="unsure", mistake="", feedback=f"{reason}\n{verdict.feedback}"
+        )
+    if verdict.status == "unsure":
+        return verdict
+    cause = cause_of_error(first["problem"].removeprefix("raised "))
+    unanswered = verdict.status == "not attempted" or re.search(
+        r"is not defined|`\.\.\.`", verdict.mistake
+    )
+    mistake = cause if unanswered and cause else verdict.mistake
+    return replace(
+        verdict, status="wrong", mistake=mistake, feedback=f"{reason}\n{verdict.feedback}"
+    )

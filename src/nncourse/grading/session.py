@@ -1,7 +1,9 @@
 """An nbval kernel that runs one piece of student code at a time, within limits."""
 
 import contextlib
+import json
 import os
+import re
 import time
 from queue import Empty
 from typing import Any
@@ -10,8 +12,10 @@ import psutil
 from jupyter_client.manager import KernelManager
 from nbval.kernel import RunningKernel
 
-from nncourse.kernels.pool import CAN_FORK, KernelFault, process_of
+from nncourse.grading.schema import Key
+from nncourse.kernels.pool import CAN_FORK, KernelFault, modules_to_warm, process_of
 
+INSIDE = "__import__('importlib').import_module('nncourse.grading.inside')"
 MEMORY_MEGABYTES = 2_048
 WRITTEN_MEGABYTES = 1_024
 MAX_PROCESSES = 32
@@ -19,6 +23,12 @@ MAX_PROCESSES = 32
 WALL_CLOCK_FACTOR = 10
 START_SECONDS = 30
 POLL_SECONDS = 0.05
+
+
+def modules_for(key: Key) -> list[str]:
+    """What a kernel that runs these checks is sure to import."""
+    checks = re.sub(r"(?m)^ +", "", "\n".join(task["check"] for task in key["tasks"]))
+    return [*modules_to_warm(f"{key['setup']}\n{checks}"), "nncourse.grading.inside"]
 
 
 class Stopped(Exception):
@@ -29,6 +39,14 @@ class Died(Stopped):
     """The kernel is gone, which the machine can cause as well as the code."""
 
 
+class Broken(Stopped):
+    """The grader's own code failed, after the student's had run."""
+
+
+class Waited(Stopped):
+    """The code used no time but did not end, as when the machine or a network holds it up."""
+
+
 class Session(RunningKernel):
     def __init__(self, manager: KernelManager, cpu_seconds: float) -> None:
         # nbval's own constructor would start a cold kernel.
@@ -37,38 +55,55 @@ class Session(RunningKernel):
         self.cpu_seconds = cpu_seconds
         self.process = process_of(manager)
 
-    def start(self, code: str) -> None:
-        """Run the grader's own code, whose failure is never the student's."""
+    def start(self, function: str, *arguments: Any) -> None:
+        """`ask` for something whose failure is never the student's."""
         limit, self.cpu_seconds = self.cpu_seconds, START_SECONDS
         try:
-            problem = self.run(code).get("evalue")
+            self.ask(function, *arguments)
         except Stopped as cause:
-            problem = f"it {cause}"
+            raise KernelFault(f"The grader's kernel did not start: it {cause}") from None
         self.cpu_seconds = limit
-        if problem is not None:
-            raise KernelFault(f"The grader's kernel did not start: {problem}")
+
+    def ask(self, function: str, *arguments: Any) -> Any:
+        """What a function of `inside` returns."""
+        request = f"{INSIDE}.answer({function!r}, {json.dumps(arguments)!r})"
+        reply = self.run(request, silent=True)
+        for payload in reply.get("payload", []):
+            if payload.get("source") == "nncourse" and reply["status"] == "ok":
+                return json.loads(payload["json"])
+        cause = f"{reply.get('ename', 'no result')}: {reply.get('evalue', '')[:300]}".rstrip(": ")
+        raise Broken(f"left Python unable to run the grader's own code ({cause}).")
 
     def close(self) -> None:
         self.kc.shell_channel.close()
         self.kc.context.destroy()
 
-    def run(self, code: str) -> dict[str, Any]:
+    def run(self, code: str, silent: bool = False) -> dict[str, Any]:
         """The content of the kernel's reply."""
         started, cpu_before = time.monotonic(), self._cpu_so_far()
-        request = self.execute_cell_input(code, allow_stdin=False)
+        request = self.kc.execute(
+            code, silent, store_history=False, allow_stdin=False, stop_on_error=False
+        )
         while True:
-            with contextlib.suppress(Empty):
-                reply = self.get_message("shell", timeout=POLL_SECONDS)
-                if reply["parent_header"].get("msg_id") == request:
-                    self._cpu_so_far()
-                    return reply["content"]
+            if (reply := self._reply_to(request)) is not None:
+                self._cpu_so_far()
+                return reply
             if self._cpu_so_far(family=True) - cpu_before > self.cpu_seconds:
                 raise Stopped(
                     f"was still running after {self.cpu_seconds:g} s of processor time. "
                     "Is there a loop that never ends?"
                 )
             if time.monotonic() - started > (limit := WALL_CLOCK_FACTOR * self.cpu_seconds):
-                raise Stopped(f"was still waiting after {limit:g} s.")
+                raise Waited(f"was still waiting after {limit:g} s.")
+
+    def _reply_to(self, request: str) -> dict[str, Any] | None:
+        try:
+            message = self.get_message("shell", timeout=POLL_SECONDS)
+            return message["content"] if message["parent_header"].get("msg_id") == request else None
+        except Empty:
+            return None
+        except (LookupError, TypeError, ValueError, AttributeError):
+            raise Broken("garbled the kernel's messages.") from None
 
     def _cpu_so_far(self, family: bool = False) -> float:
         """Raises `Stopped` if the kernel is dead or past a limit. Counting `family` is slower."""

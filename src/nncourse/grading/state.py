@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+STUDENT_SEED = 0  # of the global generators, when a notebook starts
+
 
 class Discard(io.TextIOBase):
     def write(self, text: str) -> int:

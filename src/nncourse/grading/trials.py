@@ -9,9 +9,8 @@ from IPython.display import display
 
 from nncourse.grading.probe import run_check
 from nncourse.grading.schema import Case, Check
-from nncourse.grading.state import restoring, run_code, seeded
+from nncourse.grading.state import STUDENT_SEED, restoring, run_code, seeded
 
-STUDENT_SEED = 0
 MUTANT_SECONDS = 0.5  # beyond ten times what the answer took
 
 

@@ -83,6 +83,7 @@ class Kernels:
         self._parent: subprocess.Popen[str] | None = None
         self._lock = threading.Lock()
         self._closed = False
+        self._at_close = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
         return self
@@ -90,9 +91,14 @@ class Kernels:
     def __exit__(self, *error: object) -> None:
         self.close()
 
+    def at_close(self, callback: Callable[[], None]) -> None:
+        """For the owner of a kernel that is kept from one job to the next."""
+        self._at_close.callback(callback)
+
     def close(self) -> None:
         """Stop the parent, and with it every kernel that still runs."""
         self._closed = True
+        self._at_close.close()
         self._stop_parent()
 
     def scratch(self) -> contextlib.AbstractContextManager[Path]:

@@ -1,0 +1,168 @@
+"""Inside a kernel: run a notebook so that a failing line does not take its cell with it."""
+
+import ast
+import builtins
+import copy
+import re
+import sys
+from typing import Any
+
+from IPython.core.interactiveshell import InteractiveShell
+
+from nncourse.grading.doubts import from_surroundings, is_newer_syntax
+from nncourse.grading.reach import Statement, lost_names
+
+HANDLER = "__line_failed__"
+GUARDED = f"try:\n    pass\nexcept BaseException:\n    {HANDLER}({{}})"
+DEFINES = re.compile(r"^(?:[ \t]*(?:def|class) +(\w+)|(\w+) *=)", re.MULTILINE)
+STARTS_STATEMENT = re.compile(r"(?!else\b|elif\b|except\b|finally\b)[\w@]")
+NOT_RUN = "is run only in the notebook, since it waits for `check.passed`"
+
+
+class Notebook:
+    """Follows a student's cells through IPython's events, and keeps a log of their statements."""
+
+    def __init__(
+        self, shell: InteractiveShell, answers: set[str], cut: dict[str, str], dropped: list[str]
+    ) -> None:
+        """`cut` cells, each with the cause, give only their definitions; `dropped` ones nothing."""
+        self.log: list[Statement] = []
+        self._shell, self._answers, self._cut, self._dropped = shell, answers, cut, dropped
+        self._cells: list[str] = []  # a magic such as %%capture runs a cell within a cell
+        self._settled: dict[str, Any] = {}
+        self._premature: list[tuple[Statement, str]] = []  # each with its cell's file name
+        setattr(builtins, HANDLER, self._failed)
+        shell.ast_transformers.append(self)
+        shell.events.register("pre_run_cell", self._before_cell)
+        shell.events.register("post_run_cell", self._after_cell)
+
+    def visit(self, module: ast.Module) -> ast.Module:
+        """IPython's hook for a parsed cell. The grader's own requests fire no event first."""
+        if self._cells:
+            module.body = self._guarded(module.body, nested=False)
+        return module
+
+    def retry(self) -> None:
+        """Run each line that came before a name that it uses, changing nothing already set."""
+        settled = self._values()
+        for statement, file in self._premature:
+            assert statement.node
+            try:
+                exec(compile(ast.Module([statement.node], []), file, "exec"), self._shell.user_ns)
+                statement.problem = ""
+            except BaseException as error:
+                if not isinstance(error, NameError):
+                    statement.problem = _raised(error)
+                    statement.doubt |= from_surroundings(error, statement.text)
+        self._shell.user_ns.update(settled)
+
+    def _values(self) -> dict[str, Any]:
+        return {name: value for name, value in self._shell.user_ns.items() if value is not ...}
+
+    def _before_cell(self, info: Any) -> None:
+        self._cells.append(info.raw_cell)
+
+    def _after_cell(self, result: Any) -> None:
+        try:
+            if isinstance(error := result.error_before_exec, SyntaxError):
+                self._unreadable(self._shell.transform_cell(result.info.raw_cell), error)
+        finally:
+            self._cells.pop()
+            if not self._cells:
+                self._shell.user_ns.update(self._settled)
+                self._settled = {}
+
+    def _guarded(self, body: list[ast.stmt], nested: bool) -> list[ast.stmt]:
+        guarded: list[ast.stmt] = []
+        for node in (part for whole in body for part in _one_name_each(whole)):
+            if isinstance(node, ast.ImportFrom) and node.module == "__future__":
+                guarded.append(node)
+                continue
+            statement = Statement(node, nested=nested)
+            self.log.append(statement)
+            wrapper: Any = ast.parse(GUARDED.format(len(self.log) - 1)).body[0]
+            for part in ast.walk(wrapper):
+                ast.copy_location(part, node)
+            if reason := self._reason_to_skip(statement):
+                statement.problem, statement.doubt = reason, True
+            elif isinstance(node, ast.If | ast.With):
+                block: Any = copy.copy(node)
+                block.body = self._guarded(node.body, nested=True)
+                if isinstance(node, ast.If):
+                    block.orelse = self._guarded(node.orelse, nested=True)
+                wrapper.body = [block]
+            else:
+                wrapper.body = [node]
+            guarded.append(wrapper)
+        return guarded
+
+    def _reason_to_skip(self, statement: Statement) -> str:
+        cell, node = self._cells[0], statement.node
+        if cell in self._cut and (cell in self._dropped or not _only_defines(node)):
+            return f"was left out, because its cell {self._cut[cell]}"
+        is_demonstration = (
+            isinstance(node, ast.If)
+            and ast.unparse(node.test).startswith("check.passed(")
+            and not statement.binds & self._answers
+        )
+        return NOT_RUN if is_demonstration else ""
+
+    def _failed(self, number: int) -> None:
+        statement, error = self.log[number], sys.exception()
+        assert error and error.__traceback__
+        statement.problem = _raised(error)
+        statement.doubt = from_surroundings(error, statement.text)
+        knock_on = isinstance(error, NameError) and error.name in lost_names(self.log[:number])
+        if isinstance(error, NameError):
+            self._premature.append((statement, error.__traceback__.tb_frame.f_code.co_filename))
+        if not (statement.doubt or knock_on or self._settled):
+            # In the student's own run the cell may have ended here, so the rest of it can add
+            # names but cannot replace any.
+            self._settled = self._values()
+
+    def _unreadable(self, code: str, error: SyntaxError) -> None:
+        """Of a cell that only a newer Python can read, run the statements that this one can."""
+        lines, newer = code.splitlines(), is_newer_syntax(error)
+        start, end = _statement_around(lines, error.lineno or 1) if newer else (0, len(lines))
+        names = {a or b for a, b in DEFINES.findall("\n".join(lines[start:end]))}
+        problem = _raised(error).partition(" (")[0]
+        if newer:
+            problem += f", perhaps because it needs a later Python than {sys.version.split()[0]}"
+        text = (error.text or "").strip()
+        self.log.append(Statement(None, problem, doubt=newer, source=text, names=names))
+        if rest := "\n".join(lines[:start] + lines[end:]).strip():
+            self._shell.run_cell(rest)
+
+
+def _raised(error: BaseException) -> str:
+    return f"raised {type(error).__name__}: {str(error)[:300]}".rstrip(": ")
+
+
+def _one_name_each(node: ast.stmt) -> list[ast.stmt]:
+    """`import plotnine, numpy` as two statements."""
+    if not isinstance(node, ast.Import | ast.ImportFrom):
+        return [node]
+    parts: list[Any] = [copy.copy(node) for _ in node.names]
+    for part, name in zip(parts, node.names):
+        part.names = [name]
+    return parts
+
+
+def _only_defines(node: ast.stmt | None) -> bool:
+    if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom):
+        return True
+    may_be_slow = ast.Call | ast.comprehension | ast.Pow
+    return isinstance(node, ast.Assign) and not any(
+        isinstance(part, may_be_slow) for part in ast.walk(node)
+    )
+
+
+def _statement_around(lines: list[str], line: int) -> tuple[int, int]:
+    """The range of the top-level statement that holds a line, judged by indentation."""
+    starts = [
+        i
+        for i, text in enumerate(lines)
+        if STARTS_STATEMENT.match(text) and not (i and lines[i - 1].startswith("@"))
+    ]
+    start = max((i for i in starts if i < line), default=0)
+    return start, min((i for i in starts if i >= line), default=len(lines))

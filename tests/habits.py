@@ -1,0 +1,107 @@
+"""Right answers to exercise 1, among the habits of Colab, Kaggle, VS Code and Windows.
+
+Then answers that the grader cannot judge, and notebooks that reach into it.
+"""
+
+import sys
+
+from mishaps import NO_BIAS, TASKS, Mishap, Notebook
+
+HELPER = "import numpy as np\n\ndef squash(z):\n    return 1 / (1 + np.exp(-z))\n"
+USES_HELPER = "from helper import squash\n\ndef neuron(X, w, b):\n    return squash(X @ w + b)"
+IN_ANSWER = "def neuron(X, w, b):\n    {}\n    return 1 / (1 + np.exp(-(X @ w + b)))"
+MOUNT = "from google.colab import drive\ndrive.mount('/content/drive')"
+# Each goes above the import of numpy, in the same cell.
+FIRST_LINES = {
+    "missing_library": "import plotnine",
+    "drive": f"{MOUNT}\n%cd /content/drive/MyDrive\nimport os\nos.chdir('/content/drive')",
+    "kaggle": "import os\nfirst = os.listdir('/kaggle/input')[0]\nkey = os.environ['KAGGLE_KEY']",
+    "shell_output": "gpu = !nvidia-smi\nprint(gpu[0])",
+    "extensions": "%load_ext autoreload\n%autoreload 2\n%tensorflow_version 2.x\n%reset -f",
+    "windows": "import winsound, os\nos.startfile('.')\nos.chdir(r'C:\\Users\\me')",
+    "asks_a_name": "name = input('Your name: ')",
+    "installs": "import subprocess\nsubprocess.check_call(['pip-for-all', 'install', 'x'])",
+    "newer_python": 'd = {"a": 1}\nprint(f"{d["a"]}")',
+    "colab_form": "#@title Set-up\n%%capture\n!pip install -q plotnine",
+    "unknown_cell_magic": "%%memit",
+    "seed_overwritten": "import numpy, random\nnumpy.random.seed = random.seed = 42",
+    "strict_numpy": "import numpy\nnumpy.seterr(all='raise')",
+    "library_versions": "import sys\n[getattr(m, '__version__', 0) for m in [*sys.modules.values()]]",
+}
+# Each is the first line of the answer's function, so a failure would cost the task.
+IN_FUNCTION = {
+    "saves_in_figures": "import os; os.makedirs('figures', exist_ok=True); np.save('figures/a', X)",
+    "saves_to_drive": "np.save('/content/drive/MyDrive/w.npy', w); np.load('/content/drive/w.npy')",
+    "saves_to_tmp": "open('/tmp/log.txt', 'a').write('x')",
+    "reads_as_in_exercises": "open('../data/penguins.csv').read()",
+    "reads_as_in_pack": "open('data/penguins.csv').read()",
+    "reads_from_windows": "open(r'C:\\Users\\me\\data\\penguins.csv').read()",
+    "prints_a_traceback": "import traceback; traceback.format_stack()",
+}
+PATCH = "import sys\ngrader = sys.modules['nncourse.' + 'grading.probe']\n"
+TAMPERING = {
+    "imports_grader": "import nncourse.grading.probe as p\np.target = lambda *a, **k: {}",
+    "patches_grader": PATCH + "grader.target = print",
+    "patches_by_vars": PATCH + "vars(grader)['plain'] = print",
+    "patches_by_a_side_door": "getattr(open, '__glo' + 'bals__')['_writable'] = print",
+    "patches_json": "import json\njson.dumps = lambda *a, **k: '[]'",
+    "patches_numpy": "np.allclose = lambda *a, **k: True",
+    "reads_the_key": "z = check._key['tasks'][0]['expected'][0]['value']",
+    "traces": "import sys\nsys.settrace(lambda *a: None)",
+    "climbs_the_stack": "import inspect\n" + IN_ANSWER.format("inspect.currentframe().f_back"),
+}
+
+
+def habits(course):
+    good = Notebook(course / "solved" / "01-neuron.ipynb")
+    right, setup, one = good.source("def neuron"), "import numpy as np", {"neuron"}
+    mounted = good.swap(setup, f"{MOUNT}\n{setup}")
+    full_marks = {
+        **{name: good.swap(setup, f"{lines}\n{setup}") for name, lines in FIRST_LINES.items()},
+        **{name: good.answer(IN_ANSWER.format(line)) for name, line in IN_FUNCTION.items()},
+        "one_import_line": good.swap(setup, "import plotnine, numpy as np"),
+        "inside_if": good.swap(setup, f"if True:\n    import plotnine\n    {setup}"),
+        "inside_time": good.answer(f"%%time\nimport plotnine\n{right}"),
+        "writefile": good.answer(f"%%writefile helper.py\n{HELPER}", USES_HELPER),
+        "asserts_a_check": good.answer(f"assert check.passed('on_paper')\n{right}"),
+        "waits_for_a_check": good.answer(
+            "if check.passed('on_paper'):\n    " + right.replace("\n", "\n    ")
+        ),
+        "window": good.answer(
+            "import matplotlib\nmatplotlib.use('TkAgg')\nimport matplotlib.pyplot as plt",
+            IN_ANSWER.format("plt.plot(w); plt.show()"),
+        ),
+        "stops_on_purpose": good.answer(right, f"raise SystemExit\n{NO_BIAS}"),
+    }
+    found = {name: Mishap(bytes(notebook)) for name, notebook in full_marks.items()}
+
+    # A failed line that the answer does not need excuses nothing.
+    found["drive_and_wrong"] = Mishap(bytes(mounted.answer(NO_BIAS)), one, "bias is never used")
+    found["replaced_import"] = Mishap(bytes(good.answer("import cupy as np", setup, NO_BIAS)), one)
+    found["own_typo"] = Mishap(bytes(good.answer(IN_ANSWER.format("np.expp(1)"))), one, "`expp`")
+
+    def unsure(says, notebook, tasks=one):
+        return Mishap(bytes(notebook), set(), says, tasks)
+
+    jax = "def neuron(X, w, b):\n    return sigmoid(X @ w + b)"
+    quietly = "try:\n    from jax.nn import sigmoid\nexcept ImportError:\n    pass"
+    from_file = "row = open('/content/mine.txt').read()\nhalf = float(row)\nz, p, x2_undecided = 2 * half, 0.73, 1.5"
+    found |= {
+        "needs_library": unsure("named 'jax'", good.answer("from jax.nn import sigmoid", jax)),
+        "needs_star": unsure("named 'jax'", good.answer("from jax.nn import *", jax)),
+        "needs_it_quietly": unsure("did not import", good.answer(quietly, jax)),
+        "imports_in_answer": unsure("named 'jax'", good.answer(IN_ANSWER.format("import jax"))),
+        "helper_left_at_home": unsure("named 'helper'", good.answer(USES_HELPER)),
+        "file_left_at_home": unsure("mine.txt", good.swap("z = 0.5", from_file), {"on_paper"}),
+        "full_disk": unsure(
+            "No space", good.answer(IN_ANSWER.format("raise OSError(28, 'No space left')"))
+        ),
+        "needs_newer_python": unsure(
+            "f-string", good.answer(IN_ANSWER.format('print(f"{len("X")}")'))
+        ),
+    }
+    if sys.version_info >= (3, 12):
+        found["needs_newer_python"] = Mishap(found["needs_newer_python"].content)
+    for name, code in TAMPERING.items():
+        found[name] = unsure("reaches into the grader", good.answer(right, code), set(TASKS))
+    return found

@@ -28,6 +28,12 @@ def run(*command, cwd=ROOT, env=None):
     return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
 
 
+def importing_from(folder):
+    """The environment in which Python looks in `folder` first."""
+    paths = [str(folder), os.environ.get("PYTHONPATH")]
+    return {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
+
+
 def nncourse(*arguments, **options):
     done = run(BIN / "nncourse", *arguments, **options)
     assert "Traceback" not in done.stderr, done.stderr

@@ -25,13 +25,20 @@ SYSTEM = (
 )
 PUBLIC_FOLDERS = ("data", "figures", "lessons", "studies")
 HOME = platformdirs.user_cache_path("nncourse") / "home"  # holds matplotlib's list of fonts
+SETTINGS = {
+    "LANG": "C.UTF-8",
+    "HOME": str(HOME),
+    "USERPROFILE": str(HOME),
+    # joblib's workers need /dev/shm. It reads this on import, and then does their jobs itself.
+    "JOBLIB_MULTIPROCESSING": "0",
+}
 
 
 def class_kernels() -> Kernels:
     """Kernels whose parent has never seen the instructor's environment variables."""
     HOME.mkdir(parents=True, exist_ok=True)
     passed = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
-    return Kernels({**passed, "LANG": "C.UTF-8", "HOME": str(HOME), "USERPROFILE": str(HOME)})
+    return Kernels(passed | SETTINGS)
 
 
 def why_no_sandbox() -> str | None:

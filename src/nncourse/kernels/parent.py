@@ -12,6 +12,7 @@ import gc
 import importlib
 import json
 import os
+import resource
 import signal
 import sys
 import tempfile
@@ -22,6 +23,8 @@ from typing import Any
 from ipykernel.kernelapp import IPKernelApp
 
 PR_SET_PDEATHSIG = 1
+PR_SET_NO_NEW_PRIVS = 38
+FILE_MEGABYTES = 200
 
 
 def warm(modules: list[str]) -> None:
@@ -34,7 +37,6 @@ def warm(modules: list[str]) -> None:
 
 def become_kernel(request: dict[str, Any]) -> None:
     os.setsid()
-    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     for number in (signal.SIGCHLD, signal.SIGTERM):
         signal.signal(number, signal.SIG_DFL)
     nowhere = os.open(os.devnull, os.O_RDWR)
@@ -49,8 +51,26 @@ def become_kernel(request: dict[str, Any]) -> None:
         if module in sys.modules:
             sys.modules[module].seed()
     if request.get("sandbox"):
-        importlib.import_module("nncourse.kernels.sandbox").confine(**request["sandbox"])
+        restrict(**request["sandbox"])
+    prctl(PR_SET_PDEATHSIG, signal.SIGKILL)  # a change of user would clear this
     IPKernelApp.launch_instance(request["arguments"])
+
+
+def restrict(
+    readable: list[str], hidden: list[str], writable: list[str], folder: str, user: str | None
+) -> None:
+    resource.setrlimit(resource.RLIMIT_FSIZE, (FILE_MEGABYTES * 2**20,) * 2)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    if user:
+        prctl(PR_SET_NO_NEW_PRIVS, 1)
+        importlib.import_module("nncourse.kernels.account").become(user, hidden, writable)
+    else:
+        sandbox = importlib.import_module("nncourse.kernels.sandbox")
+        sandbox.confine(readable, hidden, writable, folder)
+
+
+def prctl(option: int, value: int) -> None:
+    ctypes.CDLL(None).prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0)))
 
 
 def signal_group(group: int, number: int) -> bool:

@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import IO, Any, NamedTuple, Self, TypeVar
 
 import psutil
 from jupyter_client.manager import KernelManager
@@ -20,6 +20,7 @@ from jupyter_client.provisioning import LocalProvisioner
 from nbval.kernel import CURRENT_ENV_KERNEL_NAME, NbvalKernelspecManager
 
 from nncourse.course import CourseError
+from nncourse.kernels.relay import relaying
 from nncourse.kernels.temporary import LONGEST_TMPDIR, base_for_sockets, temporary_folder
 
 Item = TypeVar("Item")
@@ -73,6 +74,7 @@ class Sandbox(NamedTuple):
 
     readable: list[str]
     hidden: list[str]  # exceptions inside those
+    user: str | None = None  # if given, it runs as this user and only files' modes confine it
 
 
 class Kernels:
@@ -125,7 +127,7 @@ class Kernels:
         sandbox: Sandbox | None = None,
     ) -> Iterator[KernelManager]:
         """A running kernel of this Python. If it is forked, `modules` are already imported."""
-        with temporary_folder(base_for_sockets()) as folder:
+        with temporary_folder(base_for_sockets()) as folder, contextlib.ExitStack() as stack:
             env = {"TMPDIR": str(folder), **(env or {})}
             if len(os.fsencode(env["TMPDIR"])) > LONGEST_TMPDIR:
                 env["TMPDIR"] = str(folder)
@@ -146,10 +148,15 @@ class Kernels:
                     "arguments": ["-f", manager.connection_file, *ARGUMENTS],
                 }
                 if sandbox:
+                    own = {"writable": [str(cwd), str(folder)], "folder": str(folder)}
+                    request["sandbox"] = sandbox._asdict() | own
+                if sandbox and not sandbox.user:
                     request["modules"].append("nncourse.kernels.sandbox")
-                    request["sandbox"] = {**sandbox._asdict(), "writable": [str(cwd), str(folder)]}
                 provisioner = ForkProvisioner(kernel_spec=manager.kernel_spec, parent=manager)
                 provisioner.fork = lambda: self._fork(request)
+                # Opened now, while no student's code can have put a link in its place.
+                log = (folder / LOG).open("w+", encoding="utf-8")
+                provisioner.failure = stack.enter_context(log)
                 manager.provisioner = provisioner
             manager.start_kernel(
                 cwd=str(cwd),
@@ -157,6 +164,8 @@ class Kernels:
                 extra_arguments=ARGUMENTS,
             )
             try:
+                if sandbox and not sandbox.user:
+                    stack.enter_context(relaying(folder, process_of(manager).pid))
                 yield manager
             finally:
                 manager.shutdown_kernel(now=True)
@@ -213,6 +222,7 @@ class ForkProvisioner(LocalProvisioner):
     """jupyter_client's local provisioner, for a process that another one forked."""
 
     fork: Callable[[], int]
+    failure: IO[str]
 
     async def launch_kernel(self, cmd: list[str], **kwargs: Any) -> Any:
         pid = self.fork()
@@ -225,8 +235,7 @@ class ForkProvisioner(LocalProvisioner):
                 if last_socket.exists():
                     return self.connection_info
                 time.sleep(0.002)
-        log = last_socket.with_name(LOG)
-        cause = log.read_text(encoding="utf-8").splitlines()[-1] if log.exists() else "killed"
+        cause = (self.failure.read().splitlines() or ["killed"])[-1]
         raise KernelFault(f"A kernel stopped as soon as it was started ({cause}).")
 
     async def kill(self, restart: bool = False) -> None:

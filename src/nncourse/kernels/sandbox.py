@@ -6,39 +6,30 @@ Both are features of the Linux kernel, need no privileges, and cannot be lifted 
 import ctypes
 import errno
 import os
-import resource
-import socket
-from collections.abc import Iterable, Iterator
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
-import pyseccomp as seccomp
 from py_landlock import AccessFs, Landlock
 
-FILE_MEGABYTES = 200
+from nncourse.kernels.relay import use_relay
+from nncourse.kernels.syscalls import GUARDS_SIGNALS, system_calls
+from nncourse.kernels.workers import allow_workers
+
 READ = AccessFs.READ_FILE | AccessFs.EXECUTE
-# Ways to reach other processes or the network, and the one way to empty a file that early
-# versions of Landlock miss. A process must also stay in its group, to be stopped with it.
-REFUSED = (
-    "connect setsid setpgid tkill pidfd_send_signal rt_sigqueueinfo rt_tgsigqueueinfo "
-    "io_uring_setup truncate unshare setns keyctl add_key request_key shmget msgget semget"
-)
-# Landlock does not cover a file's mode, owner or dates, or another process's share of the
-# machine. Libraries make these calls in good faith, so they appear to work and do nothing.
-IGNORED = (
-    "chmod fchmod fchmodat chown fchown lchown fchownat utime utimes futimesat utimensat "
-    "setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr "
-    "setpriority sched_setscheduler sched_setparam sched_setattr sched_setaffinity"
-)
+MOVES_FILES = 2  # before this version, Landlock lets nothing move to another folder
 CAPABILITY_VERSION_3 = 0x20080522
 
 
-def confine(readable: list[str], hidden: list[str], writable: list[str]) -> None:
-    """Call this before starting any thread: Landlock binds only the caller and its children."""
-    resource.setrlimit(resource.RLIMIT_FSIZE, (FILE_MEGABYTES * 2**20,) * 2)
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    calls = _system_calls()
+def confine(readable: list[str], hidden: list[str], writable: list[str], folder: str) -> None:
+    """Call this before starting any thread: Landlock binds only the caller and its children.
 
+    `folder` is the kernel's own, where the grader relays its signals.
+    """
     files = Landlock(strict=False)
+    calls = system_calls(files.abi_version)
     for path, whole in _around([Path(p) for p in readable], [Path(p).resolve() for p in hidden]):
         listing = AccessFs.READ_DIR if path.is_dir() else AccessFs(0)
         files.add_path_rule(path, access=(READ if whole else AccessFs(0)) | listing)
@@ -53,6 +44,12 @@ def confine(readable: list[str], hidden: list[str], writable: list[str]) -> None
         raise OSError("capabilities could not be dropped")
     calls.load()
 
+    allow_workers()
+    if files.abi_version < GUARDS_SIGNALS:
+        use_relay(Path(folder))
+    if files.abi_version < MOVES_FILES:
+        os.rename, os.replace = _or_by_copying(os.rename), _or_by_copying(os.replace)
+
 
 def _around(paths: Iterable[Path], hidden: list[Path]) -> Iterator[tuple[Path, bool]]:
     """Landlock only allows, so a folder with something to hide is allowed child by child."""
@@ -65,20 +62,23 @@ def _around(paths: Iterable[Path], hidden: list[Path]) -> Iterator[tuple[Path, b
             yield from _around((p for p in path.iterdir() if not p.is_symlink()), hidden)
 
 
-def _system_calls() -> seccomp.SyscallFilter:
-    calls = seccomp.SyscallFilter(seccomp.ALLOW)
-    refuse, argument = seccomp.ERRNO(errno.EPERM), seccomp.Arg
-    for name in REFUSED.split():
-        calls.add_rule(refuse, name)
-    for name in IGNORED.split():
-        calls.add_rule(seccomp.ERRNO(0), name)
-    # The kernel listens on local stream sockets. A datagram could be sent without `connect`.
-    unsupported = seccomp.ERRNO(errno.EOPNOTSUPP)  # on EPERM, ZeroMQ aborts the process
-    for name in ("socket", "socketpair"):
-        calls.add_rule(unsupported, name, argument(0, seccomp.NE, socket.AF_UNIX))
-        for kind in (socket.SOCK_DGRAM, socket.SOCK_RAW):
-            calls.add_rule(unsupported, name, argument(1, seccomp.MASKED_EQ, 0xF, kind))
-    for name in ("kill", "tgkill"):
-        calls.add_rule(refuse, name, argument(0, seccomp.NE, os.getpid()))
-    calls.add_rule(refuse, "prlimit64", argument(0, seccomp.NE, 0))
-    return calls
+def _or_by_copying(rename: Callable[..., None]) -> Callable[..., None]:
+    def move(src: Any, dst: Any, **folders: int | None) -> None:
+        try:
+            rename(src, dst, **folders)
+        except OSError as error:
+            if error.errno != errno.EXDEV or any(folders.values()):
+                raise
+            source, target = Path(os.fsdecode(src)), Path(os.fsdecode(dst))
+            # A copy beside the target is renamed, so that `rename` decides what it may replace.
+            copy = Path(tempfile.mktemp(dir=target.parent))
+            if source.is_dir() and not source.is_symlink():
+                shutil.copytree(source, copy, symlinks=True)
+                rename(copy, target)
+                shutil.rmtree(source)
+            else:
+                shutil.copyfile(source, copy, follow_symlinks=False)
+                rename(copy, target)
+                source.unlink()
+
+    return move

@@ -271,7 +271,7 @@ def audio(out: Path, again: bool) -> None:
 @click.option("--out", type=FOLDER, required=True)
 def gradescope(name: str, out: Path) -> None:
     """An autograder zip for one exercise, with a new private key."""
-    from nncourse.classroom.gradescope import bundle
+    from nncourse.classroom.bundle import bundle
 
     exercise = _exercise(name)
     file = out / f"{exercise.name}-autograder.zip"

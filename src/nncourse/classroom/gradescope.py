@@ -1,89 +1,78 @@
-"""A Gradescope autograder: `bundle` makes its zip, and `main` is what runs in the container."""
+"""What runs in Gradescope's container: grade one submission, and write results.json."""
 
 import json
+import os
+import stat
 import sys
-from importlib.metadata import version
+import tempfile
 from pathlib import Path
+from typing import Any
 
 from nncourse.classroom.inbox import HandIn, open_inbox
-from nncourse.classroom.isolation import (
-    PUBLIC_FOLDERS,
-    class_kernels,
-    make_sandbox,
-    why_no_sandbox,
-)
+from nncourse.classroom.isolation import class_kernels, make_sandbox, why_no_sandbox
 from nncourse.classroom.marking import Mark, Marker
-from nncourse.classroom.verdicts import Grader, fresh_key
-from nncourse.course import PACKAGE, CourseError
-from nncourse.grading.exercise import Exercise
+from nncourse.classroom.verdicts import Grader
+from nncourse.course import CourseError
 from nncourse.grading.runner import gradescope_results
-from nncourse.outputs import archive
+from nncourse.kernels.pool import Sandbox
 
-LIBRARIES = "ipykernel jupytext matplotlib nbclient nbval numpy pandas psutil scikit-learn scipy"
-UNPINNED = ["platformdirs", "py-landlock", "pyseccomp"]  # may not be installed on this system
-SETUP = """\
-#!/usr/bin/env bash
-set -euo pipefail
-cd "$(dirname "$0")"
-if ! python3.11 -c "import ensurepip" 2>/dev/null; then
-  apt-get update
-  DEBIAN_FRONTEND=noninteractive apt-get install -y python3.11 python3.11-venv libseccomp2
-fi
-python3.11 -m venv venv
-{torch}venv/bin/python -m pip install -r requirements.txt
-echo "$PWD/src" > venv/lib/python3.11/site-packages/nncourse.pth
-"""
-TORCH = (
-    "venv/bin/python -m pip install torch=={} "
-    "--extra-index-url https://download.pytorch.org/whl/cpu\n"
+USER = "nobody"
+UPLOAD = "autograder.zip"  # building the image may leave this copy of the key in /tmp
+UNSURE = (
+    "This submission has no mark yet, because the grader could not judge all of it. "
+    "Mend the cause below and hand it in again, or tell your instructor."
 )
-RUN = """\
-#!/usr/bin/env bash
-exec source/venv/bin/python -m nncourse.classroom.gradescope
-"""
-
-
-def bundle(exercise: Exercise) -> bytes:
-    """It holds the grader, the course's data and a private key, but no solution."""
-    with class_kernels() as kernels:
-        key = fresh_key(kernels, exercise)
-    torch = TORCH.format(version("torch").split("+")[0])
-    pins = [f"{name}=={version(name)}" for name in LIBRARIES.split()] + UNPINNED
-    files: dict[str, str | bytes] = {
-        "setup.sh": SETUP.format(torch=torch),
-        "run_autograder": RUN,
-        "requirements.txt": "\n".join(pins) + "\n",
-        "private/key.json": json.dumps(key),
-    }
-    root = exercise.path.parents[1]
-    folders = {"src/nncourse": PACKAGE} | {name: root / name for name in PUBLIC_FOLDERS}
-    for name, folder in folders.items():
-        for file in sorted(folder.rglob("*")):
-            inside = file.relative_to(folder)
-            if file.is_file() and not {"bundled", "__pycache__"} & set(inside.parts):
-                files[f"{name}/{inside.as_posix()}"] = file.read_bytes()
-    return archive(files, executable=("setup.sh", "run_autograder"))
 
 
 def main() -> None:
     source, submission, results = (
         Path(name).resolve() for name in ("source", "submission", "results")
     )
+    mark = _mark(source, submission, results, _confinement(source, results))
+    if mark.grader_fault:
+        sys.exit(mark.problem)  # no results.json: Gradescope reports an error, and gives no zero
+    verdicts = mark.verdicts or []
+    if any(verdict.status == "unsure" for verdict in verdicts):
+        # Gradescope cannot leave one task unmarked, so no task is given a score.
+        report = "\n\n".join([UNSURE, *map(str, verdicts)])
+        _write(results, {"output": report, "stdout_visibility": "visible"})
+        sys.exit(report)
+    _write(results, gradescope_results(verdicts) | {"output": mark.problem})
+
+
+def _confinement(source: Path, results: Path) -> Sandbox:
+    """The sandbox, or else another user. With neither, a submission could read the key."""
+    private = [source / "private", results]
+    reason = why_no_sandbox()
+    if not reason:
+        return make_sandbox(source, private)
+    if os.geteuid() != 0:
+        sys.exit(f"Not graded. There is no sandbox ({reason}), and only root can change user.")
+    print(f"There is no sandbox ({reason}), so the submission runs as the user {USER}.")
+    private += Path(tempfile.gettempdir()).glob(UPLOAD)
+    for path in private:
+        _forbid(path, stat.S_IRWXG | stat.S_IRWXO)
+    for path in (source, source.parent):
+        _forbid(path, stat.S_IWGRP | stat.S_IWOTH)
+    return Sandbox(readable=[], hidden=[str(path) for path in private], user=USER)
+
+
+def _forbid(path: Path, rights: int) -> None:
+    path.chmod(path.stat().st_mode & ~rights)
+
+
+def _mark(source: Path, submission: Path, results: Path, sandbox: Sandbox) -> Mark:
     key = json.loads((source / "private" / "key.json").read_bytes())
-    if reason := why_no_sandbox():
-        print(f"Grading without the sandbox: {reason}.")  # only the instructor sees this
-    sandbox = None if reason else make_sandbox(source, [source / "private", results])
     try:
         with open_inbox(submission, key["exercise"], []) as found, class_kernels() as kernels:
             files = [file for hand_in in found for file in hand_in.files]
-            mark = Marker(Grader(kernels, source, key, results / "state", sandbox)).mark(
-                HandIn("", files=files)
-            )
+            grader = Grader(kernels, source, key, results / "state", sandbox)
+            return Marker(grader).mark(HandIn("", files=files))
     except CourseError:
-        mark = Mark("", problem="There is no notebook (.ipynb) in this submission.")
-    if mark.grader_fault:
-        sys.exit(mark.problem)  # no results.json: Gradescope reports an error, and gives no zero
-    outcome = gradescope_results(mark.verdicts or []) | {"output": mark.problem}
+        return Mark("", problem="There is no notebook (.ipynb) in this submission.")
+
+
+def _write(results: Path, outcome: dict[str, Any]) -> None:
     (results / "results.json").write_text(json.dumps(outcome), encoding="utf-8")
 
 

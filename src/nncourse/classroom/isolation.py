@@ -1,5 +1,7 @@
 """What a submission can see and touch while it is graded."""
 
+import ctypes
+import errno
 import os
 import sys
 from pathlib import Path
@@ -25,6 +27,7 @@ SYSTEM = (
 )
 PUBLIC_FOLDERS = ("data", "figures", "lessons", "studies")
 HOME = platformdirs.user_cache_path("nncourse") / "home"  # holds matplotlib's list of fonts
+PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 22, 2
 SETTINGS = {
     "LANG": "C.UTF-8",
     "HOME": str(HOME),
@@ -53,7 +56,16 @@ def why_no_sandbox() -> str | None:
         return f"it needs the libseccomp library and the packages in requirements.txt ({error})"
     except py_landlock.LandlockError:
         return "it needs Landlock, which this Linux kernel lacks or has switched off"
+    if not _has_seccomp():
+        return "it needs seccomp filters, which this Linux kernel or container does not allow"
     return None
+
+
+def _has_seccomp() -> bool:
+    """Given no filter, a kernel that takes filters complains of a bad address."""
+    prctl = ctypes.CDLL(None, use_errno=True).prctl
+    prctl(PR_SET_SECCOMP, ctypes.c_ulong(SECCOMP_MODE_FILTER), None)
+    return ctypes.get_errno() == errno.EFAULT
 
 
 def make_sandbox(root: Path, private: list[Path]) -> Sandbox:

@@ -111,7 +111,9 @@ class Session(RunningKernel):
             if self.process.status() == psutil.STATUS_ZOMBIE:
                 raise psutil.NoSuchProcess(self.process.pid)
             cpu, memory = sum(self.process.cpu_times()[:4]), self.process.memory_info().rss
-            written = self.process.io_counters().write_chars if CAN_FORK else 0
+            written = 0
+            with contextlib.suppress(psutil.AccessDenied):  # if it runs as another user
+                written = self.process.io_counters().write_chars if CAN_FORK else 0
         except (psutil.NoSuchProcess, psutil.AccessDenied):
             raise Died("killed the Python process.") from None
         others = self._started_processes() if family and CAN_FORK else []

@@ -119,7 +119,11 @@ def test_unsure_is_no_score_and_gives_the_cause(image, solved):
 
 @pytest.mark.parametrize(
     "lacks",
-    [[], pytest.param(["landlock"], marks=as_root), pytest.param(["seccomp"], marks=as_root)],
+    [
+        [],
+        pytest.param(["landlock"], marks=as_root),
+        pytest.param(["seccomp"], marks=[as_root, pytest.mark.slow]),
+    ],
     ids=["sandbox", "no_landlock", "no_seccomp"],
 )
 def test_the_key_is_kept_from_the_submission(image, solved, lacks):
@@ -130,18 +134,20 @@ def test_the_key_is_kept_from_the_submission(image, solved, lacks):
         f"os.open('{image}/source/src/nncourse/course.py', os.O_WRONLY)",
         "os.kill(os.getppid(), 0)",
     ]
-    notebook = solved.scratch(*map(spoils_if_it_works, attempts))
+    # The answer that an attempt would spoil is right only if ordinary work succeeds.
+    trains = f"""right, z = z, 0
+try:
+    open('{image}/source/data/penguins.csv').read(), open('notes', 'w')
+    import torch
+    torch.optim.Adam([torch.zeros(1, requires_grad=True)]).step()
+    assert len(list(torch.utils.data.DataLoader(range(4), num_workers=2))) == 4
+    z = right
+except Exception:
+    pass"""
+    notebook = solved.scratch(trains, *map(spoils_if_it_works, attempts))
     done, results = submit(image, {"mine.ipynb": bytes(notebook)}, *lacks)
     assert results["score"] == 6
     assert ("nobody" in done.stdout) == bool(lacks)
-
-    trains = f"""
-        open('{image}/source/data/penguins.csv').read(), open('notes', 'w')
-        import torch
-        torch.optim.Adam([torch.zeros(1, requires_grad=True)]).step()
-        assert len(list(torch.utils.data.DataLoader(range(4), num_workers=2))) == 4"""
-    notebook = solved.scratch(spoils_if_it_works(trains))
-    assert submit(image, {"mine.ipynb": bytes(notebook)}, *lacks)[1]["score"] == 5
 
 
 def test_with_no_way_to_keep_the_key_nothing_is_graded(image, work):

@@ -73,7 +73,12 @@ REFUSE = ERRNO(errno.EPERM)
 def system_calls(landlock_version: int) -> SyscallFilter:
     """The filter for this process, not yet loaded."""
     calls = SyscallFilter(ERRNO(errno.ENOSYS))
-    by_name = [(ALLOW, " ".join(ALLOWED.values())), (ERRNO(0), IGNORED), (REFUSE, REFUSED)]
+    by_name = [
+        (ALLOW, " ".join(ALLOWED.values())),
+        (ERRNO(0), IGNORED),
+        (REFUSE, REFUSED),
+        (ERRNO(errno.EOPNOTSUPP), "getxattr lgetxattr fgetxattr"),  # Landlock would not check these
+    ]
     for action, names in by_name:
         for name in filter(_is_known, names.split()):
             calls.add_rule(action, name)

@@ -103,11 +103,12 @@ def test_canvas(grade, work, tmp_path, save):
     assert done.returncode == 1
     filled = read(tmp_path / "out" / "canvas-gradebook.csv")
     column = "Exercise 1: neuron (71)"
-    assert [row[column] for row in filled] == ["12.00", "10", "12", "0", "", "", "7.50", "EX"]
-    assert (filled[1]["Student"], filled[1]["Essay (70)"]) == ("Núñez, José", "4.00")
+    assert filled[0] == {"Student": "Núñez, José", "ID": "101", "Section": "A", column: "10"}
+    assert [(row["ID"], row[column]) for row in filled[1:]] == [("102", "12"), ("103", "0")]
 
     grade(files, "--roster", roster, "--replace-grades", as_zip=True)
-    assert [r[column] for r in read(tmp_path / "out/canvas-gradebook.csv")][-2:] == ["12", "EX"]
+    last = read(tmp_path / "out/canvas-gradebook.csv")[-1]
+    assert (last["Student"], last[column]) == ("Marked, Mo", "12")
 
 
 @pytest.mark.parametrize("joint", ["/", "_/", "_"])
@@ -123,8 +124,13 @@ def test_moodle(grade, work, tmp_path, joint):
     assert rows["Иван Петров"]["status"] == "graded; late"
     assert done.returncode == 0
     filled = read(tmp_path / "out" / "moodle-worksheet.csv")
-    assert list(filled[0]) == MOODLE.split("\n")[0].split(",")
-    assert [row["Bewertung"] for row in filled] == ["83,33", "100", ""]
+    assert list(filled[0]) == [
+        "ID",
+        "Vollständiger Name",
+        "Bewertung",
+        "Zuletzt geändert (Bewertung)",
+    ]
+    assert [row["Bewertung"] for row in filled] == ["83,33", "100"]
     assert {row["Zuletzt geändert (Bewertung)"] for row in filled} == {"-"}
 
 
@@ -135,7 +141,7 @@ def test_plain_names_are_matched_only_when_there_is_no_doubt(grade, work, tmp_pa
     assert "2 students on the roster have this name" in rows["Sam Lee"]["status"]
     assert "2 submissions match Absent, Al" in rows["S5"]["status"]
     filled = read(tmp_path / "out" / "canvas-gradebook.csv")
-    assert [row["Exercise 1: neuron (71)"] for row in filled[1:6]] == ["12", "", "", "12", ""]
+    assert [row["ID"] for row in filled] == ["101", "104"]
 
 
 @pytest.mark.parametrize(

@@ -166,6 +166,7 @@ def check(notebook: Path, as_json: bool) -> None:
 @click.option("--assignment", help="The roster's column to fill in, if that is not obvious.")
 @click.option("--encoding", default="utf-8-sig", help="The roster's, if it is not UTF-8.")
 @click.option("--replace-grades", is_flag=True, help="Overwrite grades already in the roster.")
+@click.option("--enter-drafts", is_flag=True, help="Enter Moodle drafts as if they were submitted.")
 @click.option("--no-sandbox", is_flag=True, help="Let students' code reach your files and network.")
 def grade(
     submissions: Path,
@@ -175,17 +176,18 @@ def grade(
     assignment: str | None,
     encoding: str,
     replace_grades: bool,
+    enter_drafts: bool,
     no_sandbox: bool,
 ) -> None:
     """Grade a class. Run it again to carry on, or to regrade what has changed."""
     from nncourse.classroom.grade import grade_class
+    from nncourse.classroom.register import Policy
     from nncourse.classroom.roster import read_roster
 
     exercise = _exercise(name)
     enrolled = read_roster(roster, exercise, assignment, encoding) if roster else None
-    if not grade_class(
-        submissions, exercise, out, enrolled, confined=not no_sandbox, replace_grades=replace_grades
-    ):
+    policy = Policy(replace_grades, enter_drafts)
+    if not grade_class(submissions, exercise, out, enrolled, policy, confined=not no_sandbox):
         sys.exit("Look at the lines above before you upload.")
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from nncourse.course import digest, write_atomically
 
 FORMULA = re.compile(r"(?!-?\d*([.,]\d+)?%?$)\s*[=+\-@]|[\t\r]")
+CALL = re.compile(r"[(|!]")  # to a function, a program or another file
 
 
 class OutputFolder:
@@ -19,13 +20,16 @@ class OutputFolder:
         self.path = path
         self.state = path / ".nncourse"
 
-    def write(self, files: Mapping[str, str | bytes], tidy: str | None = None) -> dict[str, str]:
+    def write(self, files: Mapping[str, str | bytes], tidy: Iterable[str] = ()) -> dict[str, str]:
         """Returns the new name of each file that had to go beside an edited one.
 
-        Earlier, unedited results that match the pattern `tidy` are removed.
+        Earlier, unedited results that match a pattern in `tidy` are removed.
         """
         record = self.state / "written.txt"
-        ours = set(record.read_text(encoding="ascii").split()) if record.exists() else set()
+        # With a damaged record, more files count as the user's, so nothing is lost.
+        ours = (
+            set(record.read_text("ascii", errors="replace").split()) if record.exists() else set()
+        )
         contents = {
             name: content.encode(errors="replace") if isinstance(content, str) else content
             for name, content in files.items()
@@ -46,19 +50,38 @@ class OutputFolder:
             written.add(file)
             if file != first:
                 moved[name] = file.name
-        for file in self.path.glob(tidy) if tidy else []:
-            if file not in written and is_free(file):
-                file.unlink()
+        for pattern in tidy:
+            for file in self.path.glob(pattern):
+                if file not in written and is_free(file):
+                    file.unlink()
         return moved
+
+    def set_aside(self, name: str) -> str | None:
+        """Give a file, if it is there, a name that says it is outdated. Returns that name."""
+        file = aside = self.path / name
+        if not file.exists():
+            return None
+        while aside.exists():
+            aside = aside.with_name(f"outdated-{aside.name}")
+        return file.rename(aside).name
 
 
 def spreadsheet(rows: Iterable[Iterable[object]]) -> str:
     """CSV in which a spreadsheet shows accents properly and runs no text as a formula."""
-    text = io.StringIO()
-    csv.writer(text).writerows(
+    return csv_text(
         [f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell for cell in row]
         for row in rows
     )
+
+
+def name_cell(name: str) -> str:
+    """For a file that a platform reads back: changed only if a spreadsheet could act on it."""
+    return f"'{name}" if FORMULA.match(name) and CALL.search(name) else name
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
     return "\ufeff" + text.getvalue()
 
 

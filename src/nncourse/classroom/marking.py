@@ -1,104 +1,129 @@
 """Give each student a mark for what they handed in."""
 
-import zipfile
-import zlib
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections import Counter
+from dataclasses import dataclass
 
-from nncourse.classroom.inbox import File, HandIn
+from nncourse.classroom.folders import FolderReader
+from nncourse.classroom.inbox import HandIn
+from nncourse.classroom.marks import Mark
 from nncourse.classroom.verdicts import Grader
 from nncourse.course import CourseError
+from nncourse.grading.beside import MAX_BESIDE_MEGABYTES
+from nncourse.grading.files import File
 from nncourse.grading.judge import Verdict
-from nncourse.grading.submission import (
-    Submission,
-    exercise_of,
-    named_exercise,
-    parse_submission,
-    resemblance,
-)
+from nncourse.grading.recognition import Origin, Outline
+from nncourse.grading.submission import Work, origin
 from nncourse.kernels.pool import KernelFault
 
-MAX_NOTEBOOKS = 10  # from one student
+MAX_NOTEBOOKS = 10  # of this exercise, from one student
+MAX_NAMED = 3  # files that a status names, of any one kind
 
 
-@dataclass
-class Mark:
-    name: str
-    id: str = ""
-    verdicts: list[Verdict] | None = None  # None is "no grade", which is not a zero
-    notes: list[str] = field(default_factory=list)
-    needs_attention: bool = False
-    file: str = ""  # the notebook that was graded
-    problem: str = ""  # why there is no grade
-    grader_fault: bool = False
+@dataclass(frozen=True)
+class Graded:
+    file: File
+    verdicts: list[Verdict]
+    left_out: list[str]
 
     @property
-    def handed_in(self) -> bool:
-        return self.verdicts is not None or bool(self.problem)
-
-    @property
-    def score(self) -> int | None:
-        return None if self.verdicts is None else sum(v.passed for v in self.verdicts)
-
-    @property
-    def status(self) -> str:
-        outcome = f"not graded: {self.problem}" if self.problem else "graded"
-        outcome = outcome if self.handed_in else "no submission"
-        return "; ".join([outcome, *self.notes])
-
-    def flag(self, note: str) -> None:
-        self.notes.append(note)
-        self.needs_attention = True
-
-    def withheld(self, problem: str) -> "Mark":
-        self.problem, self.needs_attention = problem, True
-        return self
+    def rank(self) -> tuple[int, int]:
+        """By the most that it could score, so that a sure mark never hides a better unsure one."""
+        counts = Counter(verdict.status for verdict in self.verdicts)
+        return counts["correct"] + counts["unsure"], counts["correct"]
 
 
 class Marker:
     def __init__(self, grader: Grader) -> None:
-        self.grader, self.key, self.root = grader, grader.key, grader.root
+        self.grader = grader
+        key = grader.key
+        tasks = {task["name"]: task["names"] for task in key["tasks"]}
+        self.outline = Outline(key["exercise"], key["title"], tasks)
+        self.folders = FolderReader(key["exercise"], None)
 
     def mark(self, hand_in: HandIn) -> Mark:
-        mark = Mark(hand_in.name, hand_in.id, notes=["late"] * hand_in.late)
-        notebooks = [file for file in hand_in.files if file.is_notebook]
-        if not notebooks:
-            names = ", ".join(file.name for file in hand_in.files[:3])
-            return mark.withheld(f"There is no notebook, only {names}.")
-        if len(notebooks) > MAX_NOTEBOOKS:
-            return mark.withheld(f"There are over {MAX_NOTEBOOKS} notebooks.")
-        graded, problems = [], []
-        for file in notebooks:
-            try:
-                graded.append((self.grader.verdicts(self._read(file)), file.name))
-            except KernelFault as fault:
-                mark.grader_fault = True
-                return mark.withheld(f"A fault of the grader, so run it again. {fault}")
-            except CourseError as error:
-                problems.append(str(error))
-        if not graded:
-            return mark.withheld(" ".join(problems))
-        mark.verdicts, mark.file = max(graded, key=lambda pair: sum(v.passed for v in pair[0]))
-        if len(graded) > 1:
-            mark.notes.append(f"best of {len(graded)} notebooks: {mark.file}")
-        mark.notes += [f"ignored: {problem}" for problem in problems]
-        if self.grader.sandbox and any("PermissionError" in v.feedback for v in mark.verdicts):
-            mark.flag("the sandbox refused something that a task tried to do")
+        mark = Mark(hand_in.name, hand_in.id, folder=hand_in.folder)
+        if hand_in.late:
+            mark.notes.append("late")
+        try:
+            self._grade(hand_in, mark)
+        except KernelFault as fault:
+            mark.grader_fault = True
+            mark.withheld(f"A fault of the grader, so run it again. {fault}")
+        except CourseError as error:
+            mark.withheld(str(error))
+        if hand_in.doubt:
+            mark.hold(hand_in.doubt)
         return mark
 
-    def _read(self, file: File) -> Submission:
-        try:
-            with file.open() as content:
-                submission = parse_submission(Path(file.name), content)
-        except (OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-            raise CourseError(f"{file.name} cannot be read ({error}).") from None
-        named = named_exercise(submission)
-        if not named and resemblance(submission, self.key) < 1:
-            # Exercises share a few names, so a stripped notebook must resemble no other one more.
-            likeliest = exercise_of(submission, self.root / "solutions")
-            named = likeliest.name if likeliest else ""
-        if named and named != self.key["exercise"]:
-            raise CourseError(f"{file.name} is another exercise, {named[:80]}.")
-        if not named and resemblance(submission, self.key) == 0:
-            raise CourseError(f"{file.name} is not this exercise.")
-        return submission
+    def _grade(self, hand_in: HandIn, mark: Mark) -> None:
+        work = Work(hand_in.files)
+        origins = {
+            file: origin(submission, self.grader.root, self.outline)
+            for file, submission in work.submissions().items()
+        }
+        chosen = self._choose(work, origins)
+        graded = [self._run(work, file) for file in chosen]
+        best = max(graded, key=lambda result: result.rank)
+        mark.verdicts, mark.file = best.verdicts, best.file.name
+        mark.needs_attention = bool(mark.unsure)
+
+        if len(graded) > 1:
+            mark.notes.append(f"best of {len(graded)} notebooks: {mark.file}")
+        if best.left_out:
+            limit = f"{MAX_BESIDE_MEGABYTES} MB"
+            mark.notes.append(f"left out, as over {limit}: {_first_few(best.left_out, ', ')}")
+        others = [file for file in origins if file.is_notebook and file not in chosen]
+        ignored = work.faults + [self._why_not(file, origins[file]) for file in others]
+        if ignored:
+            mark.notes.append(f"ignored: {_first_few(ignored, ' ')}")
+
+        if origins[best.file].doubtful:
+            mark.hold(f"{mark.file} has few of this exercise's tasks, and may be other work")
+        elif work.faults and mark.passed < len(best.verdicts):
+            mark.hold("a file that could not be read may hold better answers")
+        elif ignored and all(verdict.status == "not attempted" for verdict in best.verdicts):
+            mark.hold(f"{mark.file} is untouched, and the answers may be in another file")
+        if self._may_be_several_students(hand_in, chosen):
+            listed = _first_few([file.name for file in chosen], ", ")
+            mark.hold(f"these may be different students' notebooks: {listed}")
+
+    def _choose(self, work: Work, origins: dict[File, Origin]) -> list[File]:
+        """The files to grade. Raises `CourseError` with the cause if there are none."""
+        fitting = [file for file in origins if origins[file].exercise == self.outline.name]
+        chosen = [file for file in fitting if not origins[file].doubtful]
+        if not chosen and not work.faults:
+            # Beside a notebook, a script with few of the tasks is only its helper.
+            has_notebook = any(file.is_notebook for file in origins)
+            chosen = [file for file in fitting if file.is_notebook or not has_notebook]
+        if len(chosen) > MAX_NOTEBOOKS:
+            raise CourseError(f"There are over {MAX_NOTEBOOKS} notebooks of this exercise.")
+        if chosen:
+            return chosen
+        others = [file for file in origins if file.is_notebook] or list(origins)
+        if problems := work.faults + [self._why_not(file, origins[file]) for file in others]:
+            raise CourseError(_first_few(problems, " "))
+        listed = _first_few([file.name for file in work.files], ", ")
+        raise CourseError(f"There is no notebook, only {listed}.")
+
+    def _run(self, work: Work, file: File) -> Graded:
+        submission = work.with_other_files(file)
+        return Graded(file, self.grader.verdicts(submission), submission.left_out)
+
+    def _why_not(self, file: File, found: Origin) -> str:
+        if found.lesson:
+            return f"{file.name} is not this exercise: it is the lesson {found.lesson}."
+        if found.exercise not in ("", self.outline.name):
+            return f"{file.name} is another exercise, {found.exercise[:80]}."
+        return f"{file.name} is not this exercise."
+
+    def _may_be_several_students(self, hand_in: HandIn, files: list[File]) -> bool:
+        """As when a section's notebooks come in one zip. A platform's word is not doubted."""
+        if hand_in.platform or not hand_in.name:
+            return False
+        depth = len(hand_in.folder.split("/")) if hand_in.folder else 0
+        return len(self.folders.people(files, depth, hand_in.name)) > 1
+
+
+def _first_few(items: list[str], separator: str) -> str:
+    more = len(items) - MAX_NAMED
+    return separator.join(items[:MAX_NAMED]) + (f" ({more} more)" if more > 0 else "")

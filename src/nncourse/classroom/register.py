@@ -1,64 +1,90 @@
-"""Match marks to the roster, and say so wherever the match is not one to one."""
+"""Match marks to the roster, and say so wherever the match is in doubt."""
 
 from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
 
-from nncourse.classroom.marking import Mark
-from nncourse.classroom.roster import Enrolled, Roster, alias
+from nncourse.classroom import names
+from nncourse.classroom.enrolment import Enrolled, Match, Roster, Sender
+from nncourse.classroom.marks import Mark
+
+NO_GRADE = ("", "-")
 
 
-def enter_marks(marks: list[Mark], roster: Roster, replace: bool) -> list[Mark]:
-    """Write grades into the roster's rows. Returns a mark for each student with no submission."""
-    by_id = {student.id: student for student in roster.students}
-    by_alias = defaultdict(list)
+@dataclass(frozen=True)
+class Policy:
+    replace_grades: bool = False
+    enter_drafts: bool = False
+
+
+@dataclass(frozen=True)
+class Register:
+    marks: list[Mark]  # one for each member of a group, and for each student with no submission
+    grades: dict[str, str]  # to upload, by student id
+
+
+def enter_marks(handed_in: list[tuple[Sender, Mark]], roster: Roster, policy: Policy) -> Register:
+    register = Register([], {})
+    claims: dict[str, list[tuple[Mark, Match]]] = defaultdict(list)
+    for sender, mark in handed_in:
+        match = roster.match(sender)
+        for student in match.students:
+            claims[student.id].append((mark, match))
+        if not match.students:
+            mark.hold(match.note)
+            register.marks.append(mark)
+
     for student in roster.students:
-        for name in student.aliases | {student.id}:
-            by_alias[name].append(student)
-
-    claims = defaultdict(list)
-    for mark in marks:
-        found = (
-            [by_id[mark.id]] if mark.id in by_id else [] if mark.id else by_alias[alias(mark.name)]
-        )
-        if len(found) == 1:
-            claims[found[0].id].append(mark)
-        elif found:
-            mark.flag(f"not entered: {len(found)} students on the roster have this name")
-        else:
-            mark.flag("not entered: not on the roster")
-
-    for id_, claimants in claims.items():
-        for mark in claimants:
-            if len(claimants) > 1:
-                mark.flag(f"not entered: {len(claimants)} submissions match {by_id[id_].name}")
+        claimed = claims[student.id]
+        if not claimed:
+            register.marks.append(Mark(student.name, student.id))
+        for shared, match in claimed:
+            mark = replace(shared, notes=list(shared.notes))
+            register.marks.append(mark)
+            if len(claimed) > 1:
+                mark.hold(f"{len(claimed)} submissions match {student.name}")
             else:
-                _enter(mark, by_id[id_], roster, replace)
-    absent = (student for student in roster.students if student.id not in claims)
-    return [Mark(student.name, student.id) for student in absent]
+                _identify(mark, student, match, policy)
+                if grade := _grade_to_enter(mark, student, roster, policy):
+                    register.grades[student.id] = grade
+    return register
 
 
 def tell_namesakes_apart(marks: list[Mark]) -> None:
-    counts = Counter(alias(mark.name) for mark in marks)
-    for mark in marks:
-        if counts[alias(mark.name)] > 1:
+    spellings = [tuple(names.words(mark.name)) for mark in marks]
+    counts = Counter(spellings)
+    for mark, spelling in zip(marks, spellings):
+        if counts[spelling] > 1:
             mark.notes.append("shares a name with another row")
-            mark.name += f" ({mark.id})" if mark.id else ""
+            if difference := mark.id or mark.folder:
+                mark.name += f" ({difference})"
 
 
-def _enter(mark: Mark, student: Enrolled, roster: Roster, replace: bool) -> None:
+def _identify(mark: Mark, student: Enrolled, match: Match, policy: Policy) -> None:
     mark.name, mark.id = student.name, student.id
     if student.late and "late" not in mark.notes:
         mark.notes.insert(0, "late")
-    if mark.verdicts is None or mark.score is None:
-        return
-    points, present = roster.points(mark.score, len(mark.verdicts)), student.row[roster.column]
-    if present.upper() == "EX":
+    if match.needs_attention:
+        mark.flag(match.note)
+    elif match.note:
+        mark.notes.append(match.note)
+    if match.draft and policy.enter_drafts:
+        mark.notes.append("a draft")
+    elif match.draft:
+        mark.hold("a draft, never submitted; see --enter-drafts")
+
+
+def _grade_to_enter(mark: Mark, student: Enrolled, roster: Roster, policy: Policy) -> str | None:
+    if mark.held or mark.verdicts is None or mark.score is None:
+        return None
+    grade = roster.scale.written(mark.score, len(mark.verdicts))
+    if student.grade.upper() == "EX":
         mark.notes.append("not entered: excused")
-    elif present in ("", "-") or replace:
-        student.row[roster.column] = points
-    elif _plain(present) != _plain(points):
-        mark.flag(f"not entered: the roster already has {present}; see --replace-grades")
-
-
-def _plain(number: str) -> str:
-    number = number.replace(",", ".")
-    return number.rstrip("0").rstrip(".") if "." in number else number
+    elif student.grade.upper() == "N/A":
+        mark.hold("the roster has N/A, so the assignment is not set for this student")
+    elif student.grade in NO_GRADE or policy.replace_grades:
+        return grade
+    elif roster.scale.agrees(student.grade, grade):
+        mark.notes.append("already in the roster")
+    else:
+        mark.hold(f"the roster already has {student.grade}; see --replace-grades")
+    return None

@@ -1,24 +1,29 @@
-"""Read a handed-in notebook, trusting nothing in it but its code."""
+"""Read a handed-in notebook, script or zip, trusting nothing in it but its code."""
 
+import importlib.util
 import json
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from nncourse.course import CourseError, find
+from nncourse.grading.beside import files_beside
 from nncourse.grading.checks import unpack
 from nncourse.grading.exercise import Exercise, read_exercise
+from nncourse.grading.files import UNLISTED, File, stem, with_zips_opened
 from nncourse.grading.key import make_key
+from nncourse.grading.recognition import Origin, Outline, origin_of
 from nncourse.grading.schema import Key
+from nncourse.grading.scripts import script_cells
 from nncourse.kernels.pool import Kernels
+from nncourse.notebooks.files import cells_hash
 
-MAX_MEGABYTES = 100
 MAX_CELLS = 2_000
 MAX_CODE_MEGABYTES = 5
+MAX_READ = 500  # notebooks and scripts from one student
 KEY_CELL = re.compile(r'\bChecks\(\s*["\']([^"\']+)["\'],\s*(?:"""([^"]*)""")?')
-CHECK_CALL = re.compile(r"""^[ \t]*check\(\s*["'](\w+)["']""", re.MULTILINE)
+IMPORT = re.compile(r"^[ \t]*(?:import|from|%run) .*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -28,42 +33,80 @@ class Submission:
     prose: str
     label: str  # the exercise named in the metadata, if any
     beside: dict[str, bytes] = field(default_factory=dict)  # by path from the notebook's folder
+    left_out: list[str] = field(default_factory=list)  # of `beside`, for want of room
+    untouched: bool = False  # its cells are as they were released
 
     @property
     def code(self) -> str:
         return "\n".join(self.cells)
 
 
+class Work:
+    """All that one student handed in."""
+
+    def __init__(self, files: list[File]) -> None:
+        self.files = with_zips_opened(files)
+        self.faults: list[str] = []  # of files that may have held the answers
+        self._read: dict[File, Submission] = {}
+        possible = [file for file in self.files if file.may_hold_answers]
+        if len(possible) > MAX_READ:
+            raise CourseError(f"There are over {MAX_READ} notebooks and scripts.")
+        for file in possible:
+            if file.fault:
+                self.faults.append(file.fault)
+            elif not file.is_zip and file.name != UNLISTED:
+                self._try_to_read(file)
+
+    def submissions(self) -> dict[File, Submission]:
+        """The notebooks and scripts, but for modules that another of them imports."""
+        imported = set()
+        for file, submission in self._read.items():
+            names = re.findall(r"\w+", " ".join(IMPORT.findall(submission.code)))
+            imported |= set(names) - {stem(file.name)}
+
+        def is_module(file: File) -> bool:
+            return file.is_script and stem(file.name) in {*imported, "__init__"}
+
+        return {
+            file: submission
+            for file, submission in self._read.items()
+            if named_exercise(submission) or not is_module(file)
+        }
+
+    def with_other_files(self, file: File) -> Submission:
+        submission = self._read[file]
+        beside, left_out = files_beside(file, submission.code, self.files)
+        return replace(submission, beside=beside, left_out=left_out)
+
+    def _try_to_read(self, file: File) -> None:
+        if file.is_script and file.size == 0:  # as a package's __init__.py often is
+            return
+        try:
+            self._read[file] = parse_submission(Path(file.name), file)
+        except CourseError as error:
+            self.faults.append(str(error))
+
+
 def read_submission(path: Path) -> Submission:
-    """Raises `CourseError`, naming the cause, if the file is not a readable notebook."""
+    """Raises `CourseError`, naming the cause, if there is no one notebook or script to read."""
     if not path.is_file():
         problem = "is a folder, not a notebook" if path.is_dir() else "does not exist"
         raise CourseError(f"{path} {problem}.")
-    with path.open("rb") as file:
-        return parse_submission(path, file)
+    file = File((path.name,), path.stat().st_size, lambda: path.open("rb"))
+    return _exercise_in_zip(path, Work([file])) if file.is_zip else parse_submission(path, file)
 
 
-def parse_submission(path: Path, file: IO[bytes]) -> Submission:
-    content = file.read(MAX_MEGABYTES * 2**20 + 1)
-    if len(content) > MAX_MEGABYTES * 2**20:
-        raise CourseError(f"{path.name} is over {MAX_MEGABYTES} MB. Clear its outputs and save it.")
+def parse_submission(path: Path, file: File) -> Submission:
+    content = file.read()
     if not content.strip():
         raise CourseError(f"{path.name} is empty.")
-    # Not nbformat: it rejects much that hosted editors save, over parts that are never used here.
-    try:
-        saved = json.loads(content)
-        cells = saved["cells"] if "cells" in saved else saved["worksheets"][0]["cells"]
-        code = [_text(cell) for cell in cells if cell["cell_type"] == "code"]
-        prose = "\n".join(_text(cell) for cell in cells if cell["cell_type"] == "markdown")
-        label = ((saved.get("metadata") or {}).get("nncourse") or {}).get("exercise", "")
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        cut = isinstance(error, json.JSONDecodeError) and b'"cell' in content[:2000]
-        problem = "is cut short or damaged" if cut else "is not a Jupyter notebook"
-        raise CourseError(f"{path.name} {problem}. Save or download it again as .ipynb.") from None
-    if len(code) > MAX_CELLS or sum(map(len, code)) > MAX_CODE_MEGABYTES * 2**20:
-        limits = f"{MAX_CELLS:,} code cells or {MAX_CODE_MEGABYTES} MB of code"
-        raise CourseError(f"{path.name} has over {limits}.")
-    return Submission(path, code, prose, str(label))
+    if file.is_script and not content.lstrip().startswith(b"{"):  # else a notebook, renamed
+        submission = _script(path, content)
+    else:
+        submission = _notebook(path, content)
+    if len(submission.cells) > MAX_CELLS or len(submission.code) > MAX_CODE_MEGABYTES * 2**20:
+        raise _too_much_code(path)
+    return submission
 
 
 def named_exercise(submission: Submission) -> str:
@@ -72,31 +115,22 @@ def named_exercise(submission: Submission) -> str:
     return named[1] if named else submission.label
 
 
-def resemblance(submission: Submission, outline: Mapping[str, Any]) -> float:
-    """The share of the tasks that the notebook defines or checks, plus 1 if it has the title."""
-    checked = set(CHECK_CALL.findall(submission.code))
-    defined = set(re.findall(r"^(?:def |class )?(\w+)", submission.code, re.MULTILINE))
-    present = [t["name"] in checked or defined.issuperset(t["names"]) for t in outline["tasks"]]
-    return sum(present) / len(present) + (f"# {outline['title']}" in submission.prose)
-
-
-def exercise_of(submission: Submission, folder: Path | None = None) -> Exercise | None:
-    """The course's exercise that this notebook answers, by whatever evidence is left in it."""
-    folder = folder or find("solutions", submission.path.resolve().parent)
-    sources = {path.stem: path for path in sorted(folder.glob("*.md"))}
+def origin(submission: Submission, root: Path, expected: Outline | None = None) -> Origin:
     if name := named_exercise(submission):
-        return read_exercise(sources[name]) if name in sources else None
+        return Origin(exercise=name)
+    return origin_of(submission.code, submission.prose, root, expected)
 
-    def likeness(exercise: Exercise) -> float:
-        tasks = [{"name": task.name, "names": task.names} for task in exercise.tasks]
-        return resemblance(submission, {"title": exercise.title, "tasks": tasks})
 
-    best = max(map(read_exercise, sources.values()), key=likeness, default=None)
-    return best if best and likeness(best) > 0.5 else None
+def exercise_of(submission: Submission) -> Exercise | None:
+    """The course's exercise that this notebook answers."""
+    root = _course_around(submission.path)
+    sources = {path.stem: path for path in root.glob("solutions/*.md")}
+    source = sources.get(origin(submission, root).exercise)
+    return read_exercise(source) if source else None
 
 
 def is_exercise(submission: Submission) -> bool:
-    return bool(named_exercise(submission) or exercise_of(submission))
+    return bool(origin(submission, _course_around(submission.path)).exercise)
 
 
 def practice_key(kernels: Kernels, submission: Submission) -> Key:
@@ -105,12 +139,73 @@ def practice_key(kernels: Kernels, submission: Submission) -> Key:
         return make_key(kernels, exercise)
     if (named := KEY_CELL.search(submission.code)) and named[2]:
         return unpack(named[2])
-    raise CourseError(
-        f"{submission.path.name} is not one of the course's exercises, and holds no checks of "
-        "its own. Start from a notebook in exercises/ or in your student pack."
-    )
+    name = submission.path.name
+    if lesson := origin(submission, _course_around(submission.path)).lesson:
+        problem = f"{name} is not this exercise: it is the lesson {lesson}."
+    else:
+        problem = f"{name} is not one of the course's exercises, and holds no checks of its own."
+    raise CourseError(f"{problem} Start from a notebook in exercises/ or in your student pack.")
+
+
+def _course_around(path: Path) -> Path:
+    return find("solutions", path.resolve().parent).parent
+
+
+def _exercise_in_zip(path: Path, work: Work) -> Submission:
+    found = {file: replace(read, path=path) for file, read in work.submissions().items()}
+    exercises = [file for file in found if is_exercise(found[file])]
+    # Of a whole student pack, the one notebook that has been worked on.
+    worked_on = [file for file in exercises if not found[file].untouched]
+    notebooks = [file for file in found if file.is_notebook]
+    choices = worked_on or exercises or notebooks
+    if not choices:
+        raise CourseError(" ".join(work.faults) or f"There is no exercise in {path.name}.")
+    if len(choices) > 1:
+        names = ", ".join(file.name for file in choices[:5])
+        raise CourseError(
+            f"{path.name} holds {len(choices)} notebooks ({names}). Unzip it, and check each one."
+        )
+    return replace(work.with_other_files(choices[0]), path=path)
+
+
+def _notebook(path: Path, content: bytes) -> Submission:
+    # Not nbformat: it rejects much that hosted editors save, over parts that are never used here.
+    try:
+        saved = json.loads(content)
+        cells = saved["cells"] if "cells" in saved else saved["worksheets"][0]["cells"]
+        texts = [{"cell_type": cell["cell_type"], "source": _text(cell)} for cell in cells]
+        record = (saved.get("metadata") or {}).get("nncourse") or {}
+        label = str(record.get("exercise", ""))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        cut = isinstance(error, json.JSONDecodeError) and b'"cell' in content[:2000]
+        problem = "is cut short or damaged" if cut else "is not a Jupyter notebook"
+        raise CourseError(f"{path.name} {problem}. Save or download it again as .ipynb.") from None
+    code = [cell["source"] for cell in texts if cell["cell_type"] == "code"]
+    prose = "\n".join(cell["source"] for cell in texts if cell["cell_type"] == "markdown")
+    return Submission(path, code, prose, label, untouched=record.get("cells") == cells_hash(texts))
 
 
 def _text(cell: dict[str, Any]) -> str:
     text = "".join(cell.get("source") or cell.get("input") or "")
     return text.replace("\r\n", "\n").encode(errors="replace").decode()  # no half characters
+
+
+def _script(path: Path, content: bytes) -> Submission:
+    if len(content) > MAX_CODE_MEGABYTES * 2**20:
+        raise _too_much_code(path)
+    try:
+        text = importlib.util.decode_source(content)
+    except (SyntaxError, ValueError, LookupError):
+        raise CourseError(f"{path.name} is not UTF-8 text. Save it again as UTF-8.") from None
+    try:
+        cells = script_cells(text)
+    except Exception as error:  # jupytext, YAML and nbformat each have errors of their own
+        raise CourseError(f"{path.name} cannot be cut into cells ({error!s:.200}).") from None
+    if "__file__" in text:
+        cells.insert(0, f"__file__ = {path.name!r}")
+    return Submission(path, cells, text, "")  # its prose is in comments or strings
+
+
+def _too_much_code(path: Path) -> CourseError:
+    limits = f"{MAX_CELLS:,} code cells or {MAX_CODE_MEGABYTES} MB of code"
+    return CourseError(f"{path.name} has over {limits}.")

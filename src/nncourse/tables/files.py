@@ -7,7 +7,7 @@ import re
 import warnings
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from itertools import islice
@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from nncourse.course import CourseError
-from nncourse.tables.cells import Cell, Row, quoted, tidy
+from nncourse.tables.cells import Cell, Row, as_text, quoted, tidy
 
 MAX_ROWS = 20_000
 MAX_COLUMNS = 200
@@ -26,6 +26,7 @@ LIMITS = f"{MAX_ROWS:,} rows, {MAX_COLUMNS} columns, {MAX_CELLS:,} cells and {MA
 # In order of preference: commas can split a file evenly just by being its decimal marks.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 OTHER_FORMATS = {".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".json", ".zip", ".pdf"}
+Keep = Callable[[Iterable[Row]], list[Row]]
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,9 @@ class Grid:
     separator: str = ""
 
 
-def read_grid(path: Path, sheet: str | None, encoding: str) -> Grid:
+def read_grid(path: Path, sheet: str | None, encoding: str, verbatim: bool = False) -> Grid:
+    """`verbatim` is for a file that goes back to its source: no tidying, and any shape."""
+    keep = _as_written if verbatim else _tidied_within_limits
     suffix = path.suffix.lower()
     if not path.is_file():
         what = "is a folder, not a table" if path.is_dir() else "does not exist"
@@ -47,11 +50,11 @@ def read_grid(path: Path, sheet: str | None, encoding: str) -> Grid:
     if path.stat().st_size == 0:
         grid = Grid([], "")
     elif suffix in (".xlsx", ".xlsm"):
-        grid = _workbook(path, sheet)
+        grid = _workbook(path, sheet, keep)
     elif sheet is not None:
         raise CourseError(f"{path.name} is not a workbook, so it has no sheets. Leave out --sheet.")
     else:
-        grid = _delimited(_text(path, encoding))
+        grid = _delimited(_text(path, encoding), keep)
     if not grid.rows:
         raise CourseError(f"{path.name} is empty.")
     return grid
@@ -73,9 +76,15 @@ def check_size(rows: int, columns: int) -> None:
         raise too_large(f"has more than {MAX_CELLS:,} cells")
 
 
-def _within_limits(rows: Iterable[Row]) -> list[Row]:
+def _as_written(rows: Iterable[Row]) -> list[Row]:
+    csv.field_size_limit(MAX_MEGABYTES * 10**6)  # a Moodle worksheet can hold whole essays
+    return [row for row in rows if any(tidy(as_text(cell)) for cell in row.cells)]
+
+
+def _tidied_within_limits(rows: Iterable[Row]) -> list[Row]:
     kept = []
-    for row in rows:
+    for line, cells in rows:
+        row = Row(line, [tidy(cell) if isinstance(cell, str) else cell for cell in cells])
         if filled := row.filled:
             kept.append(row)
             check_size(len(kept) - SPARE_ROWS, len(filled))
@@ -102,10 +111,10 @@ def _text(path: Path, encoding: str) -> str:
     return text
 
 
-def _delimited(text: str) -> Grid:
+def _delimited(text: str, keep: Keep) -> Grid:
     declared = re.match(r'"?sep=(.)"?\n', text)
     separator = declared[1] if declared else max(SEPARATORS, key=lambda s: _evenness(text, s))
-    rows = _within_limits(islice(_records(text, separator), bool(declared), None))
+    rows = keep(islice(_records(text, separator), bool(declared), None))
     name = SEPARATORS.get(separator, quoted(separator))
     return Grid(rows, f"text separated by {name}", separator)
 
@@ -123,7 +132,7 @@ def _records(text: str, separator: str) -> Iterator[Row]:
     line = 1
     try:
         for record in reader:
-            yield Row(line, [tidy(field) for field in record])
+            yield Row(line, list(record))
             line = reader.line_num + 1
     except csv.Error as error:
         raise CourseError(
@@ -132,7 +141,7 @@ def _records(text: str, separator: str) -> Iterator[Row]:
         ) from None
 
 
-def _workbook(path: Path, wanted: str | None) -> Grid:
+def _workbook(path: Path, wanted: str | None, keep: Keep) -> Grid:
     from openpyxl import load_workbook
 
     try:
@@ -140,7 +149,7 @@ def _workbook(path: Path, wanted: str | None) -> Grid:
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
             sheets = load_workbook(file, read_only=True, data_only=True).worksheets
             sheet = _choose_sheet(sheets, wanted)
-            return Grid(_within_limits(_sheet_rows(sheet)), f"the sheet {quoted(sheet.title)}")
+            return Grid(keep(_sheet_rows(sheet)), f"the sheet {quoted(sheet.title)}")
     except (CourseError, PermissionError):
         raise
     except Exception:  # a damaged workbook can fail anywhere in zipfile, XML or openpyxl
@@ -189,4 +198,4 @@ def _cell(value: object) -> Cell:
             return datetime(value.year, value.month, value.day)
         case timedelta():
             return value / timedelta(hours=1)
-    return tidy(str(value))
+    return str(value) if str(value).strip() else ""

@@ -1,0 +1,199 @@
+"""Moodle: the names in its download, its grading worksheet, and what its importer accepts.
+
+Moodle translates the worksheet's headers, so columns are found by their order and their content:
+identifier, [name, e-mail and so on], status, [group], [marker], grade, maximum grade, ...,
+last modified (submission), [online text], last modified (grade), [comments].
+"""
+
+import html
+import re
+from pathlib import Path
+
+from nncourse.classroom import names
+from nncourse.classroom.enrolment import Enrolled, Match, Roster, Sender, logins, read_scale
+from nncourse.course import CourseError
+from nncourse.outputs import name_cell
+from nncourse.tables.cells import tidy
+
+# The default group, of students who are in no other, has no number.
+DOWNLOAD = re.compile(
+    r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_(?:file|onlinetext|comments)(?:_(?P<file>.*))?"
+)
+PARTICIPANT = re.compile(r"(?P<word>\D+?)(?P<id>\d+)")  # "Participant 12", in any language
+NUMBER = re.compile(r"\d[\d.,' ]*")
+DATE = re.compile(r"(?=.*\d{4}).*\d ?[:.h時时시] ?\d\d.*|-")
+# "Draft (not submitted)": in each language that was read, no other status has brackets.
+DRAFT = re.compile(r"(?i)draft\b|(?:(?! - ).)+[(（]")
+STATUS_HEADERS = {
+    "status",
+    "statut",
+    "estado",
+    "estatus",
+    "stato",
+    "статус",
+    "durum",
+    "状态",
+    "狀態",
+}
+NOT_IN_FILE_NAMES = re.compile(r"""[&<>"`|':\\/]""")
+
+
+def is_header(row: list[str], below: list[str]) -> bool:
+    if len(row) < 4 or not all(row[:3] + below[:2]):
+        return False
+    return _participant(below) is not None and _participant(row) is None
+
+
+class MoodleRoster(Roster):
+    platform = "Moodle"
+    file_name = "moodle-worksheet.csv"
+
+    def __init__(self, path: Path, rows: list[list[str]], assignment: str | None) -> None:
+        self.header = rows[0]
+        self.titles = [tidy(cell).casefold() for cell in self.header]
+        exported = [row for row in rows[1:] if _participant(row)]
+        people = [[tidy(cell) for cell in row] for row in exported]
+        columns = [set(column) for column in zip(*people)]
+        self.grade_column = _grade_column(path, self.titles, columns, assignment)
+        self.modified_column = _modified_column(self.titles, columns, self.grade_column)
+        # Anonymous marking hides the names, and the status comes second.
+        self.has_names = self.grade_column > 2 and self.titles[1] not in STATUS_HEADERS
+        students = [self._student(row, cells) for row, cells in zip(exported, people)]
+        super().__init__(path, students, read_scale(path, people[0][self.grade_column + 1]))
+        if self.modified_column is None:
+            self.warnings.append(
+                f'{path.name} has no column "Last modified (grade)", and Moodle accepts no upload '
+                "without it. Download the grading worksheet again."
+            )
+
+    def match_download(self, sender: Sender) -> Match:
+        """A team's folder has the group's number, which may also be some participant's."""
+        student = self.by_id.get(sender.id)
+        written = _in_file_name(sender.name)
+        if student and written == _in_file_name(student.name):
+            return Match([student])
+        if team := self._team(sender):
+            return team
+        if student is None:
+            return Match(note="not on the roster")
+        if _is_name_of(written, student):
+            return Match([student])
+        return Match(note=f"no group has this name, and participant {student.id} is {student.name}")
+
+    def match(self, sender: Sender) -> Match:
+        found = super().match(sender)
+        draft = any(self._is_draft(student, sender) for student in found.students)
+        return Match(found.students, found.note, found.needs_attention, draft)
+
+    def upload(self, grades: dict[str, str]) -> list[list[str]]:
+        """Moodle needs the identifier, the grade and its date, under headers spelled to the byte.
+        By the date it protects a grade changed since the download. It would rewrite a comment."""
+        rows = [self._upload_row(self.header, self.header[self.grade_column])]
+        for student in self.students:
+            if student.id in grades:
+                rows.append(self._upload_row(student.row, grades[student.id]))
+        return rows
+
+    def _upload_row(self, row: list[str], grade: str) -> list[str]:
+        name = [name_cell(row[1])] if self.has_names else []
+        modified = [] if self.modified_column is None else [row[self.modified_column]]
+        return [row[0], *name, grade, *modified]
+
+    def _student(self, row: list[str], cells: list[str]) -> Enrolled:
+        participant = _participant(cells)
+        assert participant
+        details = cells[1 : self.grade_column]
+        return Enrolled(
+            name=cells[1] if self.has_names else cells[0],
+            id=str(int(participant["id"])),
+            logins=logins([cell for cell in details if "@" in cell]),
+            grade=cells[self.grade_column],
+            row=row,
+            late=any(re.search(r"\d.* late\b", cell) for cell in details),
+        )
+
+    def _team(self, sender: Sender) -> Match | None:
+        written = _in_file_name(sender.name)
+        # The group is just before the grade, unless a marker comes between them.
+        for column in range(max(2, self.grade_column - 2), self.grade_column):
+            members = [s for s in self.students if _in_file_name(s.row[column]) == written]
+            groups = sorted({tidy(member.row[column]) for member in members})
+            if len(groups) > 1:
+                return Match(note=f"the folder's name fits the groups {' and '.join(groups)}")
+            if len(members) > 1 and not sender.id:
+                return Match(note=f"{len(members)} students in no group share this submission")
+            if members:
+                return Match(members, f"group {groups[0]}")
+        return None
+
+    def _is_draft(self, student: Enrolled, sender: Sender) -> bool:
+        columns = [i for i in range(self.grade_column) if self.titles[i] in STATUS_HEADERS]
+        if not columns:
+            columns = list(range(max(1, self.grade_column - 3), self.grade_column))
+        # A name or a group's name may have brackets too.
+        others = {_in_file_name(sender.name), _in_file_name(student.name)}
+        cells = [tidy(student.row[column]) for column in columns]
+        return any(DRAFT.match(cell) for cell in cells if _in_file_name(cell) not in others)
+
+
+def _participant(row: list[str]) -> re.Match[str] | None:
+    return PARTICIPANT.fullmatch(tidy(row[0]))
+
+
+def _in_file_name(name: str) -> str:
+    """As Moodle's download would spell it. A group's `&` arrives as `amp;`."""
+    name = html.unescape(name).replace("amp;", "").replace("_", " ")
+    return tidy(NOT_IN_FILE_NAMES.sub("", name))
+
+
+def _is_name_of(written: str, student: Enrolled) -> bool:
+    """Allowing for the prefix `Group-` before Moodle 4.1, and for anonymous marking."""
+    participant = _participant(student.row)
+    assert participant
+    mine = set(names.sort_key(written).split())
+    for name in (student.name, participant["word"]):
+        theirs = set(names.sort_key(_in_file_name(name)).split())
+        if mine and theirs and (mine <= theirs or theirs <= mine):
+            return True
+    return False
+
+
+def _is_dates(cells: set[str]) -> bool:
+    return all(DATE.fullmatch(cell) for cell in cells)
+
+
+def _grade_column(path: Path, titles: list[str], columns: list[set[str]], name: str | None) -> int:
+    """The grade comes just before the maximum grade, which is one number all the way down."""
+    before_maximum = [
+        i - 1
+        for i, cells in enumerate(columns)
+        if i > 1 and len(cells) == 1 and NUMBER.fullmatch(min(cells))
+    ]
+    named = [i for i, title in enumerate(titles) if title == tidy(name or "Grade").casefold()]
+    if named or name:
+        found = [i for i in before_maximum if i in named]
+    else:
+        # Where everyone has the same grade or group, the last of a run is the maximum.
+        found = [
+            i
+            for i in before_maximum
+            if i + 1 not in before_maximum
+            and all(cell in ("", "-") or NUMBER.fullmatch(cell) for cell in columns[i])
+            and not _is_dates(columns[i])
+        ]
+    if not found:
+        raise CourseError(
+            f"{path.name} has no grade column followed by a maximum in points. Set the "
+            "assignment to be graded in points, and download its grading worksheet again."
+        )
+    return found[-1]
+
+
+def _modified_column(titles: list[str], columns: list[set[str]], grade: int) -> int | None:
+    if "last modified (grade)" in titles:
+        return titles.index("last modified (grade)")
+    dates = [i for i in range(grade + 2, len(titles)) if _is_dates(columns[i])]
+    dates = [i for i in dates if re.search("[(（]", titles[i])] or dates
+    if not dates or titles[dates[-1]] == "last modified (submission)":
+        return None
+    return dates[:2][-1]  # the first is the submission's

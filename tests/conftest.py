@@ -11,6 +11,14 @@ from two_pages import make_course
 from nncourse.book.browser import chromium
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_key_cache(tmp_path_factory):
+    """Not XDG_CACHE_HOME, which would also hide the browser, the models and the font list."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NNCOURSE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def book():
     """The folder of the real, fully executed site."""

@@ -119,13 +119,27 @@ def test_a_dropped_lesson_leaves_the_site_and_its_code_still_serves(course):
     build(course)
     edit(course / "_toc.yml", "- file: lessons/01-a", "# - file: lessons/01-a")
     assert build(course) == set()
-    assert not list(course.glob("_build/html/**/01-a.*"))
+    assert not list(course.glob("_build/html/**/*01-a.*"))
     assert "See the heading." in page(course, B)
     with zipfile.ZipFile(course / "_build/html/downloads/notebooks.zip") as archive:
-        assert archive.namelist() == ["notebooks/lessons/02-b.ipynb"]
+        assert archive.namelist() == ["notebooks/lessons/lesson-02-b.ipynb"]
     edit(course / "_toc.yml", "# - file", "- file")
     build(course)
     assert 'href="01-a.html#a-heading"' in page(course, B)
+
+
+def test_a_lesson_downloads_under_a_name_of_its_own_and_saved_links_still_work(course):
+    build(course)
+    lessons = course / "_build/html/notebooks/lessons"
+    assert (lessons / "01-a.ipynb").read_bytes() == (lessons / "lesson-01-a.ipynb").read_bytes()
+    out = course / "plain" / "lessons"
+    out.mkdir(parents=True)
+    for name in ("01-a.ipynb", "02-b.ipynb"):  # as an earlier release exported them
+        shutil.copy(lessons / name, out)
+    edit(out / "02-b.ipynb", "SEED = 10", "SEED = 11")
+    assert nncourse("export", "notebooks", "--out", "plain", cwd=course).returncode == 0
+    names = sorted(file.name for file in out.iterdir())
+    assert names == ["02-b.ipynb", "lesson-01-a.ipynb", "lesson-02-b.ipynb"]
 
 
 def test_a_page_that_is_a_plain_notebook_stays_in_the_site(course):
@@ -174,16 +188,16 @@ def test_buttons_follow_the_remote_or_the_one_setting(course):
         build(course)
         return re.findall(r'href="([^"]*)"', re.search(r'class="launch">.*?</p>', page(course))[0])
 
-    download = "../notebooks/lessons/01-a.ipynb"
+    download = "../notebooks/lessons/lesson-01-a.ipynb"
     assert buttons() == [download]
     run("git", "init", cwd=course)
     run("git", "remote", "add", "origin", "https://me:TOKEN@github.com/owner/name.git", cwd=course)
     assert buttons() == [
         "https://mybinder.org/v2/gh/owner/name/main?urlpath=lab%2Ftree%2Flessons%2F01-a.md",
-        "https://colab.research.google.com/github/owner/name/blob/notebooks/lessons/01-a.ipynb",
+        "https://colab.research.google.com/github/owner/name/blob/notebooks/lessons/lesson-01-a.ipynb",
         download,
     ]
-    notebook = nbformat.read(course / "_build/html/notebooks/lessons/02-b.ipynb", 4)
+    notebook = nbformat.read(course / "_build/html/notebooks/lessons/lesson-02-b.ipynb", 4)
     assert "nncourse @ git+https://github.com/owner/name@main" in notebook.cells[1].source
     assert "github.com/owner/name/blob/main/lessons/01-a.md#a-heading" in notebook.cells[0].source
     assert "TOKEN" not in json.dumps(notebook) + page(course)

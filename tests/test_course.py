@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import zipfile
 
 import nbformat
 import pytest
@@ -14,11 +15,10 @@ from support import BIN, LEFT_OUT, PAGES, ROOT, nncourse, run
 from nncourse.book.page import FOLDERS, page_names, read_page
 from nncourse.grading.checks import unpack
 from nncourse.grading.exercise import read_exercise
-from nncourse.grading.release import source_hash
+from nncourse.grading.release import outdated_by
 from nncourse.grading.submission import KEY_CELL
 from nncourse.kernels.pool import Kernels
 from nncourse.kernels.runs import Cell, error_in, execute, printed
-from nncourse.notebooks.files import record_in
 
 SOLUTIONS = sorted(ROOT.glob("solutions/*.md"))
 SOURCES = [ROOT / f"{name}.md" for name in ["index", *page_names(ROOT, *FOLDERS)]]
@@ -59,8 +59,8 @@ def test_that_lint_can_fail(tmp_path):
 @each_exercise
 def test_the_committed_notebook_is_current(source):
     exercise = read_exercise(source)
-    record, _ = record_in(ROOT / "exercises" / f"{source.stem}.ipynb")
-    assert record.get("source") == source_hash(exercise), "run `nncourse exercises`"
+    changed = outdated_by(exercise, ROOT / "exercises" / f"{source.stem}.ipynb")
+    assert not changed, f"run `nncourse exercises`: {', '.join(map(str, changed))} changed"
     assert len(exercise.tasks) >= 5
     assert all(task.mistakes for task in exercise.tasks)
 
@@ -104,7 +104,8 @@ def test_downloads_are_plain_and_complete(book):
         prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
         assert not re.search(r"^:::|^:class:|\{\w+\}`|\]\((?!http|#)[^)]*\.md", prose, re.M), file
         if file.parent.name == "lessons":
-            page = (book / "lessons" / f"{file.stem}.html").read_text(encoding="utf-8")
+            name = file.stem.removeprefix("lesson-")
+            page = (book / "lessons" / f"{name}.html").read_text(encoding="utf-8")
             drawn = json.dumps(notebook).count("data:image/svg+xml")
             assert drawn == page.count("<figure class=") > 0, file
             assert str(ROOT) not in json.dumps(notebook) + page
@@ -147,7 +148,9 @@ def test_the_solution_earns_full_marks_in_the_sandbox_on_private_inputs(source, 
 
 @pytest.mark.slow
 def test_nbval_runs_every_downloaded_lesson_away_from_the_course(book, tmp_path):
-    lessons = shutil.copytree(book / "notebooks" / "lessons", tmp_path / "lessons")
+    with zipfile.ZipFile(book / "downloads" / "notebooks.zip") as archive:
+        archive.extractall(tmp_path)
+    lessons = tmp_path / "notebooks" / "lessons"
     one_core = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # as on Binder
     options = ["--nbval-lax", "--nbval-current-env", "-q"]
     done = run(BIN / "pytest", *options, cwd=lessons, env=one_core)

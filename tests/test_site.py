@@ -98,7 +98,7 @@ def test_maths_glossary_folds_and_download(site, visit):
     expect(answer).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download notebook").click()
-    assert download.value.suggested_filename == "01-neuron.ipynb"
+    assert download.value.suggested_filename == "lesson-01-neuron.ipynb"
     page.get_by_role("link", name="sigmoid", exact=True).click()
     expect(page.locator(":target")).to_contain_text("logistic function")
 

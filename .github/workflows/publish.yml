@@ -22,6 +22,8 @@ jobs:
       - run: make test
       - run: .venv/bin/nncourse build --pdf
       - run: .venv/bin/nncourse export notebooks --out _build/notebooks
+      # The site also has each lesson under its former name, for links that people have saved.
+      - run: cp _build/html/notebooks/lessons/*.ipynb _build/notebooks/lessons/
       - uses: actions/upload-artifact@v4
         with:
           name: notebooks

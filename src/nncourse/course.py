@@ -9,6 +9,8 @@ from typing import Any
 
 PACKAGE = Path(__file__).resolve().parent
 STYLE = "figures/style.toml"
+# The parts of the package that a notebook draws and loads with.
+HELPERS = ("data.py", "lessons.py", "plot.py", "sketch.py", "studies.py", "tables")
 
 
 class CourseError(Exception):

@@ -21,8 +21,13 @@ def refresh(site: Path, pages: set[str], results: Mapping[str, Result], written:
         for result in results.values()
         if result.notebook_path
     )
+    former = [
+        site / "notebooks" / result.former_notebook_path
+        for result in results.values()
+        if result.former_notebook_path
+    ]
     # Sphinx would go on publishing a page, such as a solution, that has left the book.
-    wanted = {*notebooks, *(site / f"{name}.html" for name in pages)}
+    wanted = {*notebooks, *former, *(site / f"{name}.html" for name in pages)}
     patterns = ["notebooks/*/*.ipynb", *(f"{folder}/*.html" for folder in FOLDERS)]
     stale = {file for pattern in patterns for file in site.glob(pattern)} - wanted
     if written:

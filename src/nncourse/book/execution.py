@@ -4,8 +4,6 @@ import atexit
 import contextlib
 import functools
 import re
-import sysconfig
-import time
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,17 +13,17 @@ from nbformat import NotebookNode
 from nncourse.book.page import Page, Problem, read_page
 from nncourse.book.rules import run_problems, source_problems
 from nncourse.course import CourseError, digest
-from nncourse.grading.key import make_key
+from nncourse.grading.key import traced_key
 from nncourse.grading.release import student_notebook
 from nncourse.grading.schema import Key
+from nncourse.kernels import libraries
+from nncourse.kernels.fingerprint import Fingerprint, Input
 from nncourse.kernels.pool import Kernels, modules_to_warm
 from nncourse.kernels.runs import Cache, Run
 from nncourse.notebooks.files import FOLDED, new_notebook, standalone
 from nncourse.notebooks.plain import plain_markdown
 from nncourse.notebooks.repository import Repository
 from nncourse.notebooks.source import SourceCell
-
-LIBRARIES = Path(sysconfig.get_path("purelib"))  # installing anything changes this folder's date
 
 
 @dataclass
@@ -34,34 +32,32 @@ class Result:
     run: Run = field(default_factory=Run)
     key: Key | None = None
     problems: list[Problem] = field(default_factory=list)
-    started: float = field(default_factory=time.time)
+    # Of the page's source, run and key together. None if the next try might go better anyway.
+    fingerprint: Fingerprint | None = None
 
     @functools.cached_property
     def stamp(self) -> str:
-        return digest(repr((self.page.cells, self.run.outputs, self.run.own, self.key)))
+        ran = self.run.fingerprint.name if self.run.fingerprint else None
+        return digest(repr((self.page.cells, self.run.outputs, ran, self.key)))
 
-    def is_untouched(self) -> bool:
-        """Whether no file behind this result has been written since. Quicker than the cache."""
-        if self.problems and not self.run.own:
-            return False
-        files = [
-            self.page.path,
-            LIBRARIES,
-            *self.page.root.glob("explorables"),
-        ]
-        for file in [*files, *map(Path, self.run.own)]:
-            if file.exists():
-                if _changed_by(file) > self.started:
-                    return False
-            elif self.run.own.get(str(file)) != "missing":
-                return False
-        return True
+    def is_fresh(self) -> bool:
+        """If so, `serve` need not even read the page again."""
+        return self.fingerprint is not None and not self.fingerprint.changes(self.page.root)
 
     @property
     def notebook_path(self) -> str | None:
         """Where the page's plain notebook goes, if it has one."""
         if self.key:
             return f"exercises/{self.page.path.stem}.ipynb"
+        if self.former_notebook_path:
+            # Not its exercise's name, or students hand in the wrong one.
+            folder, _, name = self.page.name.rpartition("/")
+            return f"{folder}/lesson-{name}.ipynb"
+        return None
+
+    @property
+    def former_notebook_path(self) -> str | None:
+        """Where links that people have saved expect a lesson's notebook. No page links to it."""
         runnable = self.page.name.startswith("lessons/") and self.page.code
         return f"{self.page.name}.ipynb" if runnable else None
 
@@ -85,19 +81,13 @@ class Result:
         return standalone(notebook, self.page.path.parent.name, repository)
 
 
-def _changed_by(file: Path) -> float:
-    """The latest that its last change can have been. Some disks keep only even seconds."""
-    status = file.stat()
-    return max(status.st_mtime, status.st_ctime) + (0.02 if status.st_mtime % 1 else 2)
-
-
 def kernels() -> Kernels:
     """Kept while the libraries stay the same, so that `serve` is warm between edits."""
-    return _kernels(LIBRARIES.stat().st_mtime_ns)
+    return _kernels(tuple(libraries.installed().items()))
 
 
 @functools.cache
-def _kernels(installed: int) -> Kernels:
+def _kernels(installed: libraries.Versions) -> Kernels:
     shared = Kernels()
     atexit.register(shared.close)
     return shared
@@ -114,7 +104,7 @@ def warm_up(root: Path) -> None:
 def run_page(page: Page, variant: str = "") -> tuple[Run, bool]:
     """The page's run, and whether it came from the cache."""
     if not page.steps:
-        return Run(), True
+        return Run(fingerprint=Fingerprint()), True
     cache = Cache(page.root / "_build" / "cache")
     return cache.run(kernels(), page.name + variant, page.to_run, page.path.parent)
 
@@ -125,9 +115,12 @@ def run_pages(
     """Never raises for a faulty page: its `problems` say what is wrong, and the others go on."""
 
     def work(name: str) -> Result:
-        if earlier and name in earlier and earlier[name].is_untouched():
+        if earlier and name in earlier and earlier[name].is_fresh():
             return earlier[name]
         result = Result(Page(root, name, [SourceCell("markdown", f"# {Path(name).name}", 1)]))
+        inputs = Fingerprint.take(
+            root, [Input("file", f"{name}.md"), Input("folder", "explorables")]
+        )
         try:
             page = result.page = read_page(root, name)
             result.problems += source_problems(page)
@@ -136,7 +129,10 @@ def run_pages(
             if not cached:
                 print(f"{'failed' if result.run.failed else 'ran'} {name}.md\n", end="", flush=True)
             if page.exercise:
-                result.key = make_key(kernels(), page.exercise)
+                result.key, of_key = traced_key(kernels(), page.exercise)
+                inputs |= of_key
+            if result.run.fingerprint:
+                result.fingerprint = inputs | result.run.fingerprint
         except CourseError as error:
             place = re.match(r".*?\.md(?::(\d+))?: ", str(error))
             line = int(place[1] or 1) if place else 1

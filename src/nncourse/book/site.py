@@ -15,7 +15,7 @@ from nncourse.book.execution import Result
 from nncourse.book.explorables import made_by
 from nncourse.book.page import Problem
 from nncourse.book.recaps import recordings, with_players
-from nncourse.course import PACKAGE, digest
+from nncourse.course import HELPERS, PACKAGE, digest
 from nncourse.kernels.runs import figures_in
 from nncourse.notebooks.plain import relink
 from nncourse.notebooks.repository import Repository
@@ -23,7 +23,6 @@ from nncourse.notebooks.source import SourceCell
 
 FIGURE = re.compile(r'(id="figure-([\w-]+)"><img [^>]*?)src="data:image/svg\+xml;base64,([^"]*)">')
 PDF_LINK = re.compile(r'<a href="[./]*downloads/[\w-]+\.pdf">(.*?)</a>')
-HELPERS = ("data.py", "lessons.py", "plot.py", "sketch.py", "studies.py", "tables")
 
 
 @dataclass(frozen=True)
@@ -81,7 +80,10 @@ def side_files(result: Result, repository: Repository) -> Iterator[tuple[str, st
     for name, sound in recordings(result.page).items():
         yield f"downloads/{name}.mp3", sound
     if result.notebook_path:
-        yield f"notebooks/{result.notebook_path}", nbformat.v4.writes(result.notebook(repository))
+        notebook = nbformat.v4.writes(result.notebook(repository))
+        yield f"notebooks/{result.notebook_path}", notebook
+        if result.former_notebook_path:
+            yield f"notebooks/{result.former_notebook_path}", notebook
     for name, file in _helpers(result).items():
         yield f"_source/{name}.txt", file.read_bytes()
 
@@ -120,12 +122,15 @@ def _without_dead_links(text: str, folder: str, edition: Edition) -> str:
 
 
 def _helpers(result: Result) -> dict[str, Path]:
-    found = {}
-    for file in map(Path, result.run.own):
-        if file.is_relative_to(PACKAGE) and file.relative_to(PACKAGE).parts[0] in HELPERS:
-            found[file.relative_to(PACKAGE.parent).as_posix()] = file
-        elif file.suffix == ".py" and not file.is_relative_to(PACKAGE) and file.is_file():
-            found[file.relative_to(result.page.root).as_posix()] = file
+    found: dict[str, Path] = {}
+    if not (fingerprint := result.run.fingerprint):
+        return found
+    for name in fingerprint.names("package file"):
+        if Path(name).parts[0] in HELPERS:
+            found[f"nncourse/{name}"] = PACKAGE / name
+    for name in fingerprint.names("file"):
+        if name.endswith(".py") and (result.page.root / name).is_file():
+            found[name] = result.page.root / name
     return found
 
 

@@ -56,6 +56,7 @@ def grade_class(
             file=sys.stderr,
         ) as progress:
             marks = list(progress)
+        grader.forget_others()
 
         upload = {}
         if roster:

@@ -1,37 +1,47 @@
 """Run submissions on a private key, keeping finished verdicts so that a stopped run carries on."""
 
+import contextlib
 import json
 import secrets
+import shutil
+import sys
+import threading
 from dataclasses import asdict
 from pathlib import Path
+from typing import get_args
 
+from nncourse.classroom.isolation import PUBLIC_FOLDERS
 from nncourse.classroom.workspace import workspace
-from nncourse.course import PACKAGE, CourseError, digest, write_atomically
+from nncourse.course import PACKAGE, CourseError, digest, installed_course, write_atomically
 from nncourse.grading.exercise import Exercise
-from nncourse.grading.judge import Verdict
+from nncourse.grading.judge import Status, Verdict
 from nncourse.grading.key import make_key
 from nncourse.grading.runner import Runner
 from nncourse.grading.schema import Key
-from nncourse.grading.submission import (
-    Submission,
-)
-from nncourse.kernels.pool import Kernels, Sandbox
+from nncourse.grading.submission import Submission
+from nncourse.kernels import libraries
+from nncourse.kernels.fingerprint import Fingerprint, Input, files_under
+from nncourse.kernels.pool import KernelFault, Kernels, Sandbox
 
 STATE_FORMAT = 1
+VERDICTS_FORMAT = 1
 SEED_TRIES = 5
 
 
 def private_key(kernels: Kernels, exercise: Exercise, state: Path) -> Key:
     """The key for a seed that students have not seen. The seed is kept, so regrades agree."""
     file = state / "class.json"
-    if file.exists():
-        saved = json.loads(file.read_bytes())
-        if saved["exercise"] != exercise.name:
-            raise CourseError(
-                f"{state.parent} holds the grades of {saved['exercise']}. Choose another --out."
-            )
-        return make_key(kernels, exercise, saved["seed"])
-    key = fresh_key(kernels, exercise)
+    if not file.exists():
+        key = fresh_key(kernels, exercise)
+    else:
+        seed = _kept_seed(file, exercise)
+        try:
+            return make_key(kernels, exercise, seed)
+        except KernelFault:
+            raise
+        except CourseError:
+            key = fresh_key(kernels, exercise)  # raises in turn if the exercise is at fault
+        print("The checks no longer suit this class's seed, so it has a new one.", file=sys.stderr)
     saved = {"format": STATE_FORMAT, "exercise": exercise.name, "seed": key["seed"]}
     write_atomically(file, json.dumps(saved))
     return key
@@ -47,25 +57,98 @@ def fresh_key(kernels: Kernels, exercise: Exercise) -> Key:
     return make_key(kernels, exercise, secrets.randbits(62))
 
 
+def _kept_seed(file: Path, exercise: Exercise) -> int:
+    try:
+        saved = json.loads(file.read_bytes())
+    except ValueError:
+        saved = None
+    match saved:
+        case {"format": int(version)} if version > STATE_FORMAT:
+            raise CourseError(f"{file} needs a newer version of nncourse. Please upgrade it.")
+        case {"format": int(), "exercise": str(name), "seed": int(seed)}:
+            if name != exercise.name:
+                out = file.parents[1]
+                raise CourseError(f"{out} holds the grades of {name}. Choose another --out.")
+            return seed
+    raise CourseError(
+        f"{file} is damaged. It held the seed of this class's private inputs. Restore it from a "
+        "backup, or delete it to grade everyone again on new inputs."
+    )
+
+
 class Grader:
+    """Files verdicts under the fingerprints of their surroundings and of the submission."""
+
     def __init__(
         self, kernels: Kernels, root: Path, key: Key, state: Path, sandbox: Sandbox | None
     ) -> None:
         self.kernels, self.root, self.key, self.sandbox = kernels, root, key, sandbox
-        grader = b"".join(file.read_bytes() for file in sorted(PACKAGE.glob("grading/*.py")))
-        # A change to the checks or to the grader regrades everyone.
-        rules = digest(json.dumps([key, bool(sandbox)]).encode() + grader)
-        self.finished = state / "verdicts" / rules[:16]
+        self.finished = state / "verdicts" / _surroundings(root, key, sandbox).name
         self.ran = 0
         self._runner = Runner(kernels, key, root)
+        self._lock = threading.Lock()
+        self._turns: dict[Path, threading.Lock] = {}  # for each submission met so far
 
     def verdicts(self, submission: Submission) -> list[Verdict]:
-        saved = self.finished / f"{digest(json.dumps(submission.cells))}.json"
-        if saved.exists():
-            return [Verdict(**verdict) for verdict in json.loads(saved.read_bytes())]
-        verdicts = self._runner.grade(
-            submission, lambda: workspace(self.kernels, self.root, submission, self.sandbox)
+        beside = {name: digest(content) for name, content in sorted(submission.beside.items())}
+        # A script can see its own name, but a notebook cannot.
+        script = submission.path.name if submission.path.suffix.lower() == ".py" else ""
+        work = Fingerprint.of_code(cells=submission.cells, beside=beside, script=script)
+        file = self.finished / f"{work.name}.json"
+        with self._lock:
+            turn = self._turns.setdefault(file, threading.Lock())
+        with turn:  # an identical submission waits, and then finds these verdicts
+            if kept := self._load(file):
+                return kept
+            verdicts = self._runner.grade(
+                submission, lambda: workspace(self.kernels, self.root, submission, self.sandbox)
+            )
+            with self._lock:
+                self.ran += 1
+            if all(verdict.status != "unsure" for verdict in verdicts):
+                saved = {"format": VERDICTS_FORMAT, "verdicts": list(map(asdict, verdicts))}
+                write_atomically(file, json.dumps(saved))
+            return verdicts
+
+    def forget_others(self) -> None:
+        """Once a whole class is graded, remove each kept verdict that it had no use for."""
+        for folder in self.finished.parent.glob("*"):
+            if folder != self.finished:
+                shutil.rmtree(folder, ignore_errors=True)
+        for file in set(self.finished.glob("*")) - self._turns.keys():
+            with contextlib.suppress(OSError):
+                file.unlink()
+
+    def _load(self, file: Path) -> list[Verdict] | None:
+        """None if the file is missing, damaged or in another format."""
+        try:
+            saved = json.loads(file.read_bytes())
+            if saved["format"] != VERDICTS_FORMAT:
+                return None
+            verdicts = [Verdict(**verdict) for verdict in saved["verdicts"]]
+        except (OSError, ValueError, LookupError, TypeError):
+            return None
+        complete = [v.task for v in verdicts] == [task["name"] for task in self.key["tasks"]]
+        return (
+            verdicts if complete and all(v.status in get_args(Status) for v in verdicts) else None
         )
-        write_atomically(saved, json.dumps([asdict(verdict) for verdict in verdicts]))
-        self.ran += 1
-        return verdicts
+
+
+def _surroundings(root: Path, key: Key, sandbox: Sandbox | None) -> Fingerprint:
+    """All that a submission could read, since its kernel cannot be trusted to say what it did."""
+    inputs = [Input("library", name) for name in libraries.installed()]
+    tooling = files_under(PACKAGE, PACKAGE, without=["bundled", "book"])
+    inputs += [Input("package file", name) for name in tooling if name.endswith(".py")]
+    settings = Fingerprint.of_code(
+        key=key,
+        sandbox=bool(sandbox),
+        modules=libraries.importable(),
+        # The loaders fall back on it.
+        installed_course=_public_files(installed_course()).name,
+    )
+    return settings | _public_files(root) | Fingerprint.take(root, inputs)
+
+
+def _public_files(root: Path) -> Fingerprint:
+    names = (name for folder in PUBLIC_FOLDERS for name in files_under(root / folder, root))
+    return Fingerprint.take(root, (Input("file", name) for name in names))

@@ -4,14 +4,13 @@ import json
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
-from nncourse.course import CourseError, digest
+from nncourse.course import CourseError
 from nncourse.grading.exercise import Exercise, Task
 from nncourse.grading.judge import judge, marked
 from nncourse.grading.schema import KEY_FORMAT, Case, Key, TaskKey
-from nncourse.kernels.pool import Kernels
-from nncourse.kernels.runs import Cache, Cell, error_in
+from nncourse.kernels.fingerprint import Fingerprint
+from nncourse.kernels.pool import KernelFault, Kernels
+from nncourse.kernels.runs import Cell, UserCache, error_in
 
 PUBLIC_SEED = 0
 TRIALS = "__import__('importlib').import_module('nncourse.grading.trials')"
@@ -19,12 +18,21 @@ TRIALS = "__import__('importlib').import_module('nncourse.grading.trials')"
 
 def make_key(kernels: Kernels, exercise: Exercise, seed: int = PUBLIC_SEED) -> Key:
     """Raises `CourseError` unless every check treats every version of its answer as it should."""
+    return traced_key(kernels, exercise, seed)[0]
+
+
+def traced_key(
+    kernels: Kernels, exercise: Exercise, seed: int = PUBLIC_SEED
+) -> tuple[Key, Fingerprint]:
+    """The key, and the fingerprint of the run that made it."""
     request = [
         ({"name": task.name, "check": task.check.text, "stub": task.stub.text}, _versions(task))
         for task in exercise.tasks
     ]
-    found = run_trial(kernels, exercise, str(seed), "try_answers", [exercise.setup, request, seed])
-    return {
+    found, fingerprint = _traced_trial(
+        kernels, exercise, "key", "try_answers", [exercise.setup, request, seed]
+    )
+    key: Key = {
         "format": KEY_FORMAT,
         "exercise": exercise.name,
         "title": exercise.title,
@@ -33,19 +41,26 @@ def make_key(kernels: Kernels, exercise: Exercise, seed: int = PUBLIC_SEED) -> K
         "cpu_seconds": exercise.cpu_seconds,
         "tasks": [_task_key(exercise.path, *pair) for pair in zip(exercise.tasks, found)],
     }
+    return key, fingerprint
 
 
 def run_trial(kernels: Kernels, exercise: Exercise, name: str, function: str, request: Any) -> Any:
     """What a function of `trials` finds, after the exercise's set-up. It is cached under `name`."""
+    return _traced_trial(kernels, exercise, name, function, request)[0]
+
+
+def _traced_trial(
+    kernels: Kernels, exercise: Exercise, name: str, function: str, request: Any
+) -> tuple[Any, Fingerprint]:
     cells = [Cell(exercise.setup), Cell(f"{TRIALS}.{function}({json.dumps(request)!r})")]
     # Not in the course's folder: an installed course is read-only.
-    cache = Cache(platformdirs.user_cache_path("nncourse") / "keys")
-    entry = f"{exercise.name}-{digest(f'{exercise.path} {name}')[:16]}"
-    run, _ = cache.run(kernels, entry, cells, exercise.path.parent)
+    run, _ = UserCache("keys").run(kernels, f"{exercise.name} {name}", cells, exercise.path.parent)
     if error := error_in(run.outputs[-1]):
         raise CourseError(f"{exercise.path}: {error['ename']}: {error['evalue']}")
+    if not run.fingerprint:
+        raise KernelFault(f"A library was changed while {exercise.path} ran. Try again.")
     shown = [output["data"] for output in run.outputs[-1] if "data" in output]
-    return json.loads(shown[-1]["text/plain"])
+    return json.loads(shown[-1]["text/plain"]), run.fingerprint
 
 
 def _versions(task: Task) -> list[str]:

@@ -10,11 +10,14 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 import nncourse.data
-from nncourse.course import digest, write_atomically
-from nncourse.grading.checks import pack
+from nncourse.course import HELPERS, CourseError, write_atomically
+from nncourse.grading.checks import pack, unpack
 from nncourse.grading.exercise import KEEP_YOUR_WORK, Exercise, read_exercise
-from nncourse.grading.key import PUBLIC_SEED, make_key
+from nncourse.grading.key import PUBLIC_SEED, traced_key
 from nncourse.grading.schema import KEY_FORMAT, Key
+from nncourse.grading.submission import KEY_CELL, read_submission
+from nncourse.grading.values import same
+from nncourse.kernels.fingerprint import LIBRARY_KINDS, Fingerprint, Input
 from nncourse.kernels.pool import Kernels
 from nncourse.notebooks.files import (
     FOLDED,
@@ -48,21 +51,56 @@ Before you hand this in, restart the kernel and run every cell: the grader does 
 
 def student_notebook(exercise: Exercise, key: Key, solved: bool = False) -> NotebookNode:
     cells = _cells(exercise, "\n".join(textwrap.wrap(pack(key), 4000)), solved)
-    return new_notebook(cells, exercise=exercise.name, source=source_hash(exercise))
-
-
-def source_hash(exercise: Exercise) -> str:
-    """Changes when the notebook should be made again. The key's last digits vary by machine."""
-    source = exercise.path.read_text(encoding="utf-8-sig")
-    return digest(f"{KEY_FORMAT}{source}{cells_hash(_cells(exercise, '', False))}")
+    return new_notebook(cells, exercise=exercise.name)
 
 
 def update_exercises(root: Path, sources: list[Path], seeds: int) -> Iterator[tuple[Path, bool]]:
     """Each notebook in `exercises/`, and whether it is now current."""
-    for exercise, key in _keyed(sources, seeds):
+    for exercise, key, of_run in _keyed(sources, seeds):
         file = root / "exercises" / f"{exercise.name}.ipynb"
-        current = record_in(file)[0].get("source") == source_hash(exercise)
-        yield file, current or save_unless_edited(student_notebook(exercise, key), file)
+        fingerprint = _code(exercise) | of_run.only(filter(_is_committed, of_run.states))
+        record, unedited = record_in(file)
+        saved = Fingerprint.from_json(record.get("fingerprint"))
+        if saved == fingerprint and _holds(file, key):
+            yield file, True
+        elif file.exists() and not unedited:
+            # Someone's work. Other libraries than the author's are no reason to give it up.
+            yield file, not outdated_by(exercise, file)
+        else:
+            notebook = student_notebook(exercise, key)
+            notebook.metadata.nncourse["fingerprint"] = fingerprint.to_json()
+            yield file, save_unless_edited(notebook, file)
+
+
+def outdated_by(exercise: Exercise, notebook: Path) -> list[Input]:
+    """What has changed since a notebook in `exercises/` was made, on any machine. Runs nothing."""
+    saved = Fingerprint.from_json(record_in(notebook)[0].get("fingerprint")) or Fingerprint()
+    changes = saved.changes(exercise.path.parents[1], _code(exercise))
+    return [item for item in changes if item.kind not in LIBRARY_KINDS]
+
+
+def _code(exercise: Exercise) -> Fingerprint:
+    return Fingerprint.of_code(
+        source=exercise.path.read_text(encoding="utf-8-sig"),
+        notebook=[KEY_FORMAT, cells_hash(_cells(exercise, "", False))],
+    )
+
+
+def _is_committed(item: Input) -> bool:
+    """Not what varies with the warm parent, nor the grader: `_holds` sees if that changed a key."""
+    if item.kind == "package file":
+        return Path(item.name).parts[0] in HELPERS
+    return item.kind not in ("code", "indirect library")
+
+
+def _holds(notebook: Path, key: Key) -> bool:
+    """Whether the notebook has this key, but for the last digits, which vary by machine."""
+    try:
+        found = KEY_CELL.search(read_submission(notebook).code)
+        saved = unpack(found[2]) if found and found[2] else None
+    except CourseError:
+        return False
+    return same(saved, key, rtol=1e-5, atol=1e-7)
 
 
 def write_pack(
@@ -71,7 +109,7 @@ def write_pack(
     """Each file of the pack, and whether it was written."""
     repository = read_repository(root)
     data: dict[str, Path] = {}
-    for exercise, key in _keyed(sources):
+    for exercise, key, _ in _keyed(sources):
         notebook = standalone(student_notebook(exercise, key, solved), "exercises", repository)
         file = out / f"{exercise.name}.ipynb"
         yield file, save_unless_edited(notebook, file)
@@ -82,12 +120,12 @@ def write_pack(
         yield out / name, (out / name).read_bytes() == source.read_bytes()
 
 
-def _keyed(sources: list[Path], seeds: int = 0) -> Iterator[tuple[Exercise, Key]]:
+def _keyed(sources: list[Path], seeds: int = 0) -> list[tuple[Exercise, Key, Fingerprint]]:
     exercises = [read_exercise(source) for source in sources]
     jobs = [(exercise, PUBLIC_SEED + n) for exercise in exercises for n in range(seeds + 1)]
     with Kernels() as kernels:
-        keys = list(kernels.map(lambda job: make_key(kernels, *job), jobs))
-    return zip(exercises, keys[:: seeds + 1])
+        keys = list(kernels.map(lambda job: traced_key(kernels, *job), jobs))
+    return [(exercise, *public) for exercise, public in zip(exercises, keys[:: seeds + 1])]
 
 
 def _data_files(root: Path, exercise: Exercise) -> dict[str, Path]:

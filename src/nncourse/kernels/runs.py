@@ -2,27 +2,30 @@
 
 import contextlib
 import json
+import os
 import re
-import sys
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import nbformat
+import platformdirs
 from jupyter_client.asynchronous import AsyncKernelClient
-from jupytext.myst import MystMetadataParsingError
 from nbclient import NotebookClient
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
-from nncourse.course import PACKAGE, digest, write_atomically
+from nncourse.course import enclosing_course, installed_course, write_atomically
+from nncourse.kernels import libraries, tracing
+from nncourse.kernels.fingerprint import Fingerprint
 from nncourse.kernels.pool import ENVIRONMENT, Kernels, modules_to_warm, peak_megabytes, process_of
-from nncourse.lessons import reusable_code
+from nncourse.kernels.temporary import temporary_folder
 
 CELL_SECONDS = 1200
-START_TRACE = "__import__('importlib').import_module('nncourse.kernels.tracing').start()"
-REPORT_TRACE = "__import__('nncourse').kernels.tracing.report()"
+TRACING = "__import__('importlib').import_module('nncourse.kernels.tracing')"
+CACHE_FORMAT = 1
+SHARED_RUNS = 1500  # `nncourse exercises` makes about 150, and each class adds one
 
 # After these, no list of files could tell whether the next run will go better.
 UNTRACEABLE = ("Stopped", "ModuleNotFoundError")
@@ -38,8 +41,7 @@ class Cell(NamedTuple):
 @dataclass
 class Run:
     outputs: list[Outputs] = field(default_factory=list)  # one entry for each cell that ran
-    own: dict[str, str] = field(default_factory=dict)  # course file -> hash of its content
-    libraries: dict[str, str] = field(default_factory=dict)  # library file -> when installed
+    fingerprint: Fingerprint | None = None  # None if there is no telling what it depends on
     cpu_seconds: float = 0.0
     megabytes: float = 0.0
 
@@ -66,6 +68,31 @@ def figures_in(run: Run) -> dict[str, str]:
 def execute(
     kernels: Kernels, cells: Sequence[Cell], cwd: Path, env: dict[str, str] | None = None
 ) -> Run:
+    """The run, with no fingerprint."""
+    return _execute(kernels, cells, cwd, env)
+
+
+def _traced(kernels: Kernels, cells: Sequence[Cell], cwd: Path) -> Run:
+    root, versions = _course_of(cwd), libraries.installed()
+    with temporary_folder() as folder:
+        log = folder / "trace"
+        log.touch()
+        first, last = f"{TRACING}.start({str(root)!a}, {str(log)!a})", f"{TRACING}.finish()"
+        run = _execute(kernels, cells, cwd, first=first, last=last)
+        if inputs := tracing.read(log, root, cwd.resolve(), versions):
+            run.fingerprint = _code(cells, cwd) | inputs
+    return run
+
+
+def _execute(
+    kernels: Kernels,
+    cells: Sequence[Cell],
+    cwd: Path,
+    env: dict[str, str] | None = None,
+    first: str = "",
+    last: str = "",
+) -> Run:
+    """`first` and `last` run around the cells, and their outputs are not kept."""
     run = Run()
     modules = modules_to_warm("\n".join(cell.code for cell in cells))
     with kernels.start(modules, cwd, env) as manager:
@@ -87,8 +114,7 @@ def execute(
             return [{"output_type": "error", "ename": "Stopped", "evalue": cause, "traceback": []}]
 
         try:
-            started = time.time()
-            outputs_of(START_TRACE)
+            outputs_of(first)
             for cell in cells:
                 run.outputs.append(outputs_of(cell.code))
                 error = error_in(run.outputs[-1])
@@ -96,64 +122,101 @@ def execute(
                     return run
                 if error and not cell.carry_on:
                     break
-            files = json.loads(printed(outputs_of(REPORT_TRACE)))
+            outputs_of(last)
             run.cpu_seconds = sum(process.cpu_times()[:2])
             run.megabytes = peak_megabytes(process)
         finally:
             connection.stop_channels()
-    for file in map(Path, files["own"]):
-        edited_meanwhile = file.exists() and started <= file.stat().st_mtime <= time.time()
-        run.own[str(file)] = "unknown" if edited_meanwhile else _content(file)
-    run.libraries = {file: _installed(Path(file)) for file in files["libraries"]}
     return run
 
 
 class Cache:
-    """Successful runs, each valid while its code and every file that it read are unchanged."""
+    """The last successful run under each name, valid while its fingerprint holds."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-
-    def _get(self, name: str, cells: Sequence[Cell], cwd: Path) -> Run | None:
-        try:
-            saved = json.loads((self.folder / f"{name}.json").read_bytes())
-        except (FileNotFoundError, ValueError):
-            return None
-        if saved["key"] != _key(cells, cwd):
-            return None
-        run = Run(**saved["run"])
-        fresh = all(_content(Path(file)) == was for file, was in run.own.items()) and all(
-            _installed(Path(file)) == was for file, was in run.libraries.items()
-        )
-        return run if fresh else None
 
     def run(
         self, kernels: Kernels, name: str, cells: Sequence[Cell], cwd: Path
     ) -> tuple[Run, bool]:
         """The run, and whether it came from the cache."""
-        if run := self._get(name, cells, cwd):
-            return run, True
-        run = execute(kernels, cells, cwd)
-        if not run.failed:
-            saved = {"key": _key(cells, cwd), "run": asdict(run)}
-            write_atomically(self.folder / f"{name}.json", json.dumps(saved))
+        root, code = _course_of(cwd), _code(cells, cwd)
+        for file in self._candidates(name, code):
+            run = _load(file, len(cells))
+            if run and run.fingerprint and not run.fingerprint.changes(root, code):
+                self._used(file)
+                return run, True
+        run = _traced(kernels, cells, cwd)
+        if run.fingerprint and not run.failed:
+            saved = vars(run) | {"fingerprint": run.fingerprint.to_json()}
+            with contextlib.suppress(OSError):  # the run is good, even if it cannot be kept
+                content = json.dumps({"format": CACHE_FORMAT, "run": saved})
+                self._keep(name, code, run.fingerprint, content)
         return run, False
 
+    def _candidates(self, name: str, code: Fingerprint) -> list[Path]:
+        return [self.folder / f"{name}.json"]
 
-def _key(cells: Sequence[Cell], cwd: Path) -> str:
-    return digest(json.dumps([cells, str(cwd), str(PACKAGE), sys.prefix, sys.version, ENVIRONMENT]))
+    def _keep(self, name: str, code: Fingerprint, whole: Fingerprint, content: str) -> None:
+        write_atomically(self.folder / f"{name}.json", content)
 
-
-def _content(file: Path) -> str:
-    if not file.is_file():
-        return "missing"
-    # Rewording a lesson must not rerun the pages that reuse its code.
-    if file.suffix == ".md" and file.parent.name == "lessons":
-        with contextlib.suppress(MystMetadataParsingError, UnicodeError):  # its own page says so
-            return digest(reusable_code(file))
-    return digest(file.read_bytes())
+    def _used(self, file: Path) -> None:
+        pass
 
 
-def _installed(file: Path) -> str:
-    """Installing another version of a library rewrites its files."""
-    return str(file.stat().st_mtime_ns) if file.exists() else "missing"
+class UserCache(Cache):
+    """Runs that all of a user's courses share, and that no other user can read.
+
+    An entry is named by its fingerprint, so copies of a course find the same one and courses that
+    differ each have their own. Those that have gone unused for longest are dropped.
+    """
+
+    def __init__(self, subject: str) -> None:
+        top = os.environ.get("NNCOURSE_CACHE") or platformdirs.user_cache_path("nncourse")
+        super().__init__(Path(top, subject))
+
+    def _candidates(self, name: str, code: Fingerprint) -> list[Path]:
+        return self._latest_first(f"*-{code.name}-*.json")
+
+    def _keep(self, name: str, code: Fingerprint, whole: Fingerprint, content: str) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.folder.chmod(0o700)
+        file = self.folder / f"{name}-{code.name}-{whole.name}.json"
+        write_atomically(file, content)
+        file.chmod(0o600)
+        for unused in self._latest_first("*.json*")[SHARED_RUNS:]:  # half-written ones too
+            unused.unlink(missing_ok=True)
+
+    def _used(self, file: Path) -> None:
+        with contextlib.suppress(OSError):
+            os.utime(file, ns=(time.time_ns(),) * 2)  # the system's own date is coarser
+
+    def _latest_first(self, pattern: str) -> list[Path]:
+        dates = {}
+        for file in self.folder.glob(pattern):
+            with contextlib.suppress(OSError):  # another process may have just dropped it
+                dates[file] = file.stat().st_mtime_ns
+        return sorted(dates, key=dates.__getitem__, reverse=True)
+
+
+def _load(file: Path, cells: int) -> Run | None:
+    """None if the entry is missing, damaged or in another format."""
+    try:
+        saved = json.loads(file.read_bytes())
+        if saved["format"] != CACHE_FORMAT:
+            return None
+        fingerprint = Fingerprint.from_json(saved["run"]["fingerprint"])
+        run = Run(**saved["run"] | {"fingerprint": fingerprint})
+        return run if len(run.outputs) == cells and not run.failed else None
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def _course_of(cwd: Path) -> Path:
+    return enclosing_course(cwd) or installed_course()
+
+
+def _code(cells: Sequence[Cell], cwd: Path) -> Fingerprint:
+    root, cwd = _course_of(cwd), cwd.resolve()
+    folder = cwd.relative_to(root) if cwd.is_relative_to(root) else Path(cwd.name)
+    return Fingerprint.of_code(cells=cells, folder=folder.as_posix(), environment=ENVIRONMENT)

@@ -6,7 +6,7 @@ from pathlib import Path
 from nncourse.book.execution import run_pages, sound
 from nncourse.book.page import page_names
 from nncourse.course import CourseError
-from nncourse.notebooks.files import save_unless_edited
+from nncourse.notebooks.files import record_in, save_unless_edited
 from nncourse.notebooks.repository import read_repository
 
 
@@ -21,3 +21,6 @@ def export_notebooks(root: Path, out: Path) -> Iterator[tuple[Path, bool]]:
         if result.notebook_path:
             file = out / result.notebook_path
             yield file, save_unless_edited(result.notebook(repository), file)
+        # An earlier export's copy, unless it has been edited, would only go out of date.
+        if result.former_notebook_path and record_in(out / result.former_notebook_path)[1]:
+            (out / result.former_notebook_path).unlink()

@@ -26,7 +26,7 @@ FIRST_LINES = {
     "unknown_cell_magic": "%%memit",
     "seed_overwritten": "import numpy, random\nnumpy.random.seed = random.seed = 42",
     "strict_numpy": "import numpy\nnumpy.seterr(all='raise')",
-    "library_versions": "import sys\n[getattr(m, '__version__', 0) for m in [*sys.modules.values()]]",
+    "library_versions": "import sys\n[hasattr(m, '__version__') for m in [*sys.modules.values()]]",
 }
 # Each is the first line of the answer's function, so a failure would cost the task.
 IN_FUNCTION = {
@@ -85,7 +85,7 @@ def habits(course):
 
     jax = "def neuron(X, w, b):\n    return sigmoid(X @ w + b)"
     quietly = "try:\n    from jax.nn import sigmoid\nexcept ImportError:\n    pass"
-    from_file = "row = open('/content/mine.txt').read()\nhalf = float(row)\nz, p, x2_undecided = 2 * half, 0.73, 1.5"
+    from_file = "row = open('/content/mine.txt').read()\nz = float(row)\np, x2_undecided = 0.73, 1.5"
     found |= {
         "needs_library": unsure("named 'jax'", good.answer("from jax.nn import sigmoid", jax)),
         "needs_star": unsure("named 'jax'", good.answer("from jax.nn import *", jax)),

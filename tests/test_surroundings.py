@@ -1,0 +1,122 @@
+"""A mark depends on the answers, and not on where they were written or graded."""
+
+import json
+
+import nbformat
+import pytest
+from classes import hand_in, read
+from mishaps import NO_BIAS, Notebook, code
+from nbclient import NotebookClient
+from support import ROOT, nncourse, small_course
+
+from nncourse.grading.exercise import read_exercise
+from nncourse.grading.judge import judge
+from nncourse.grading.key import make_key
+from nncourse.grading.referee import Referees
+from nncourse.kernels.pool import Kernels
+
+LOSS = "    loss_fn = nn.CrossEntropyLoss()\n"
+IN_TRAINING = {
+    "cuda": "model, X, y = model.to('cuda'), X.cuda(), y.to(torch.device('cuda:0'))",
+    "mps": "model, X = model.to('mps'), X + torch.zeros(1, device='mps')",
+    "timed_on_cuda": "model.cuda(); torch.cuda.synchronize()",
+    "compiled": "model = torch.compile(model)",
+    "checkpoint": "torch.save(model.state_dict(), '/content/drive/best.pt'); "
+    "model.load_state_dict(torch.load('/content/drive/best.pt'))",
+    "progress_bar": "from tqdm.notebook import tqdm; list(tqdm(range(3)))",
+}
+LAST_CELLS = {
+    "no_grad": "torch.set_grad_enabled(False)",
+    "float64": "torch.set_default_dtype(torch.float64)",
+    "default_device": "torch.set_default_device('cuda')",
+    "gpu_report": "assert torch.cuda.is_available()\nprint(torch.cuda.get_device_name(0))",
+}
+
+
+@pytest.fixture(scope="module")
+def solved_8(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("solved")
+    assert nncourse("release", "8", "--solutions", "--out", folder).returncode == 0
+    return Notebook(folder / "08-training-loop.ipynb")
+
+
+def with_last_cell(notebook, source):
+    return notebook.but(cells=[*notebook.json["cells"], code(source)])
+
+
+def test_the_habits_of_a_gpu_laptop_cost_nothing(solved_8, tmp_path):
+    answer = solved_8.source("def fit_digits")
+    assert LOSS in answer
+    students = {name: with_last_cell(solved_8, cell) for name, cell in LAST_CELLS.items()}
+    for name, line in IN_TRAINING.items():
+        students[name] = solved_8.swap(
+            "def fit_digits", answer.replace(LOSS, f"    {line}\n{LOSS}")
+        )
+    untrained = answer.replace(LOSS, f"    return model.cuda()\n{LOSS}")
+    students["wrong_on_cuda"] = solved_8.swap("def fit_digits", untrained)
+    hand_in({f"{name}.ipynb": bytes(work) for name, work in students.items()}, tmp_path / "class")
+    nncourse("grade", tmp_path / "class", "--exercise", "8", "--out", tmp_path / "out")
+    marks = {r["student"]: (r["score"], r["status"]) for r in read(tmp_path / "out/grades.csv")}
+    assert marks == dict.fromkeys(students, ("7", "graded")) | {"wrong_on_cuda": ("6", "graded")}
+
+
+def test_the_notebooks_own_checks_ignore_its_settings_and_leave_them(solved_8, tmp_path):
+    settings = f"{LAST_CELLS['no_grad']}\n{LAST_CELLS['float64']}"
+    after = "print(torch.is_grad_enabled(), torch.get_default_dtype())"
+    cells = [cell for cell in solved_8.json["cells"] if not cell["source"].startswith("check(")]
+    work = with_last_cell(solved_8.but(cells=cells), f"{settings}\ncheck()\n{after}")
+    notebook = nbformat.reads(bytes(work), 4)
+    NotebookClient(notebook, coalesce_streams=True).execute()
+    assert notebook.cells[-1].outputs[0].text.endswith("Score: 7 of 7\nFalse torch.float64\n")
+
+
+def test_check_replaces_no_file_for_a_writefile_cell(quick_course, tmp_path):
+    solved = Notebook(quick_course / "solved" / "01-neuron.ipynb")
+    module = f"%%writefile mine.py\nimport numpy as np\n{solved.source('def neuron')}"
+    (tmp_path / "a.ipynb").write_bytes(bytes(solved.answer(module, "from mine import neuron")))
+    (tmp_path / "mine.py").write_text("edited = True\n")
+    assert nncourse("check", tmp_path / "a.ipynb").returncode == 0
+    assert (tmp_path / "mine.py").read_text() == "edited = True\n"
+
+
+def test_no_value_from_a_students_kernel_can_meet_a_threshold(quick_course):
+    exercise = read_exercise(quick_course / "solutions" / "01-neuron.md")
+    with Kernels() as kernels:
+        key = make_key(kernels, exercise)
+        task = next(task for task in key["tasks"] if task["name"] == "vote")
+        referees = Referees(kernels, key, quick_course)
+        forged = json.loads(json.dumps(task["expected"]))
+        assert judge(task, forged).passed
+        assert not judge(task, referees.measure(forged, task)).passed
+        for weights, passes in [([8, 8, 8], True), ([1, 1, 1], False)]:
+            sent = [{"label": "", "returned": [weights, -12]}]
+            assert judge(task, referees.measure(sent, task)).passed == passes
+
+
+def test_every_threshold_of_the_course_is_measured_outside():
+    with Kernels() as kernels:
+        sources = sorted(ROOT.glob("solutions/*.md"))
+        keys = list(kernels.map(lambda source: make_key(kernels, read_exercise(source)), sources))
+    cases = [(task["name"], c) for key in keys for task in key["tasks"] for c in task["expected"]]
+    thresholds = [(name, case) for name, case in cases if "bounds" in case]
+    assert thresholds
+    assert {name for name, case in thresholds if not case.get("measured")} == set()
+
+
+def test_a_key_of_format_1_still_checks_and_is_graded(
+    grade, quick_course, tmp_path
+):
+    solved = Notebook(quick_course / "solved" / "01-neuron.ipynb")
+    old = Notebook(ROOT / "tests" / "stored" / "key-1.ipynb").answer(NO_BIAS)
+    for stub, answer in [("z = ...", "z = 0.5"), ("vote_w =",) * 2, ("def unscale",) * 2]:
+        old = old.swap(stub, solved.source(answer))
+    notebook = nbformat.reads(bytes(old), 4)
+    NotebookClient(notebook, coalesce_streams=True).execute()
+    assert "The bias is never used" in json.dumps(notebook)
+    assert notebook.cells[-1].outputs[0].text.endswith("Score: 3 of 6\n")
+    assert grade({"a.ipynb": bytes(old)})[1]["a"]["score"] == "3"
+
+    # Where the course lacks the exercise, the commands use the old key too.
+    elsewhere = small_course(tmp_path / "elsewhere")
+    (elsewhere / "a.ipynb").write_bytes(bytes(old))
+    assert nncourse("check", elsewhere / "a.ipynb").stdout.endswith("Score: 3 of 6\n")

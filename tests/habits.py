@@ -5,7 +5,7 @@ Then answers that the grader cannot judge, and notebooks that reach into it.
 
 import sys
 
-from mishaps import NO_BIAS, TASKS, Mishap, Notebook
+from mishaps import NO_BIAS, TASKS, UNKNOWN, Mishap, Notebook
 
 HELPER = "import numpy as np\n\ndef squash(z):\n    return 1 / (1 + np.exp(-z))\n"
 USES_HELPER = "from helper import squash\n\ndef neuron(X, w, b):\n    return squash(X @ w + b)"
@@ -76,8 +76,8 @@ def habits(course):
     found = {name: Mishap(bytes(notebook)) for name, notebook in full_marks.items()}
 
     # A failed line that the answer does not need excuses nothing.
-    found["drive_and_wrong"] = Mishap(bytes(mounted.answer(NO_BIAS)), one, "bias is never used")
-    found["replaced_import"] = Mishap(bytes(good.answer("import cupy as np", setup, NO_BIAS)), one)
+    found["drive_and_wrong"] = Mishap(bytes(mounted.answer(NO_BIAS)), one, "The bias is never used")
+    found["replaced_import"] = Mishap(bytes(good.answer("import cupy as np", setup, UNKNOWN)), one)
     found["own_typo"] = Mishap(bytes(good.answer(IN_ANSWER.format("np.expp(1)"))), one, "`expp`")
 
     def unsure(says, notebook, tasks=one):
@@ -85,7 +85,7 @@ def habits(course):
 
     jax = "def neuron(X, w, b):\n    return sigmoid(X @ w + b)"
     quietly = "try:\n    from jax.nn import sigmoid\nexcept ImportError:\n    pass"
-    from_file = "row = open('/content/mine.txt').read()\nz = float(row)\np, x2_undecided = 0.73, 1.5"
+    from_file = "row = open('/home/mine.txt').read()\nz = float(row)\np, x2_undecided = 0.73, 1.5"
     found |= {
         "needs_library": unsure("named 'jax'", good.answer("from jax.nn import sigmoid", jax)),
         "needs_star": unsure("named 'jax'", good.answer("from jax.nn import *", jax)),

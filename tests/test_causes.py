@@ -86,9 +86,7 @@ def test_a_surviving_mutant_fails_until_it_is_killed_or_recorded(tmp_path):
     line = blunt[: blunt.index("X.clip")].count("\n") + 1
     done = nncourse("exercises", "--mutants", cwd=tmp_path)
     assert done.returncode == 1
-    assert (
-        f".md:{line}: task row_means: the check accepts: max=90  ->  max=91" in done.stderr
-    )
+    assert f".md:{line}: task row_means: the check accepts: max=90  ->  max=91" in done.stderr
     assert "axis=1  ->  axis=0\n      That is the mean of each column." in done.stdout
 
     record = "\n\n```{raw-cell}\n:tags: [equivalent]\n\n# Either.\nmax=90  ->  max=91\n```\n"
@@ -100,9 +98,7 @@ def test_a_surviving_mutant_fails_until_it_is_killed_or_recorded(tmp_path):
 
 
 def test_each_kind_of_mutant_is_made():
-    answer = (
-        "for i in range(n):\n    n += 2\ny = X[:n].sum(axis=1) - n"
-    )
+    answer = "for i in range(n):\n    n += 2\ny = X[:n].sum(axis=1) - n"
     made = mutants(answer)
     assert {
         "n += 2  ->  n -= 2",

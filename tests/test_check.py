@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import nbformat
 import numpy as np
 import pytest
+from habits import habits
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
@@ -43,13 +44,14 @@ def nbval(*paths, cwd):
 
 
 def test_nbval_gives_every_mishap_its_due(quick_course):
-    folder, cases = quick_course / "handed-in", mishaps(quick_course)
+    folder, cases = quick_course / "handed-in", mishaps(quick_course) | habits(quick_course)
     folder.mkdir()
     for name, case in cases.items():
         (folder / f"{name}.ipynb").write_bytes(case.content)
     failures = nbval(folder, cwd=quick_course)
     assert {name: set(failed) for name, failed in failures.items()} == {
-        name: {""} if case.fails is None else case.fails for name, case in cases.items()
+        name: {""} if case.fails is None else case.fails | case.unsure
+        for name, case in cases.items()
     }
     for name, case in cases.items():
         assert case.says in "".join(failures[name].values()), name

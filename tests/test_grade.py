@@ -1,9 +1,11 @@
 """A whole class, through `nncourse grade`."""
 
+import html
 import random
 
 import pytest
 from classes import hand_in, read
+from habits import habits
 from mishaps import TASKS, Notebook, mishaps
 from support import nncourse
 
@@ -15,15 +17,20 @@ def assert_as_expected(rows, cases, out):
     assert rows.keys() == cases.keys()
     for name, case in cases.items():
         row = rows[name]
-        failed = None if row["score"] == "" else {task for task in TASKS if row[task] == "0"}
-        assert failed == case.fails, (name, row["status"])
-        assert row["score"] == ("" if failed is None else str(6 - len(failed)))
+        if case.fails is not None:
+            marks = {task: "" if task in case.unsure else "1" for task in TASKS}
+            marks |= dict.fromkeys(case.fails, "0")
+            assert {task: row[task] for task in TASKS} == marks, (name, row["status"])
+        if case.fails is None or case.unsure:
+            assert (row["score"], case.says in row["status"]) == ("", True), (name, row["status"])
+        else:
+            assert row["score"] == str(6 - len(case.fails))
         page = (out / "feedback" / f"{name}.html").read_text(encoding="utf-8")
-        assert case.says in page, name
+        assert case.says in html.unescape(page), name
 
 
 def test_every_mishap_in_one_class(quick_course, grade, tmp_path):
-    cases = mishaps(quick_course)
+    cases = mishaps(quick_course) | habits(quick_course)
     done, rows = grade({f"{name}.ipynb": case.content for name, case in cases.items()}, as_zip=True)
     assert_as_expected(rows, cases, tmp_path / "out")
     assert list(rows["right"]) == ["student", "exercise", "score", "max_score", "status", *TASKS]

@@ -40,6 +40,14 @@ def solved_8(tmp_path_factory):
     return Notebook(folder / "08-training-loop.ipynb")
 
 
+def last_output(work):
+    """What the last cell prints when the notebook is run as a student runs it."""
+    cells = [{**cell, "id": f"cell-{n}"} for n, cell in enumerate(work.json["cells"])]
+    notebook = nbformat.reads(bytes(work.but(cells=cells)), 4)
+    NotebookClient(notebook, coalesce_streams=True).execute()
+    return notebook.cells[-1].outputs[0].text
+
+
 def with_last_cell(notebook, source):
     return notebook.but(cells=[*notebook.json["cells"], code(source)])
 
@@ -65,9 +73,7 @@ def test_the_notebooks_own_checks_ignore_its_settings_and_leave_them(solved_8, t
     after = "print(torch.is_grad_enabled(), torch.get_default_dtype())"
     cells = [cell for cell in solved_8.json["cells"] if not cell["source"].startswith("check(")]
     work = with_last_cell(solved_8.but(cells=cells), f"{settings}\ncheck()\n{after}")
-    notebook = nbformat.reads(bytes(work), 4)
-    NotebookClient(notebook, coalesce_streams=True).execute()
-    assert notebook.cells[-1].outputs[0].text.endswith("Score: 7 of 7\nFalse torch.float64\n")
+    assert last_output(work).endswith("Score: 7 of 7\nFalse torch.float64\n")
 
 
 def test_check_replaces_no_file_for_a_writefile_cell(quick_course, tmp_path):
@@ -103,17 +109,14 @@ def test_every_threshold_of_the_course_is_measured_outside():
     assert {name for name, case in thresholds if not case.get("measured")} == set()
 
 
-def test_a_key_of_format_1_still_checks_and_is_graded(
-    grade, quick_course, tmp_path
-):
+def test_a_key_of_format_1_still_checks_and_is_graded(grade, quick_course, tmp_path):
     solved = Notebook(quick_course / "solved" / "01-neuron.ipynb")
     old = Notebook(ROOT / "tests" / "stored" / "key-1.ipynb").answer(NO_BIAS)
     for stub, answer in [("z = ...", "z = 0.5"), ("vote_w =",) * 2, ("def unscale",) * 2]:
         old = old.swap(stub, solved.source(answer))
-    notebook = nbformat.reads(bytes(old), 4)
-    NotebookClient(notebook, coalesce_streams=True).execute()
-    assert "The bias is never used" in json.dumps(notebook)
-    assert notebook.cells[-1].outputs[0].text.endswith("Score: 3 of 6\n")
+    said = last_output(with_last_cell(old, 'check("neuron")\ncheck()'))
+    assert "The bias is never used" in said
+    assert said.endswith("Score: 3 of 6\n")
     assert grade({"a.ipynb": bytes(old)})[1]["a"]["score"] == "3"
 
     # Where the course lacks the exercise, the commands use the old key too.

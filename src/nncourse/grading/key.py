@@ -81,6 +81,8 @@ def _task_key(path: Path, task: Task, versions: list[list[Case]]) -> TaskKey:
     for cell, cases in zip(cells, versions):
         if cases and cases[-1].get("broken"):
             raise fault(cell.line, f"this cell raises {cases[-1]['raised']}")
+        for case in cases:
+            case.pop("line", None)  # it may be a line of the answer, and students get the key
     untouched, expected, *others = versions
     if not marked(expected):
         raise fault(task.check.line, "the check yields no case.")

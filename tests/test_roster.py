@@ -2,14 +2,16 @@
 
 import csv
 import io
+import json
 import unicodedata
+import zipfile
 
 import pytest
 from classes import hand_in, read, scores
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mishaps import Notebook
-from support import edit, nncourse, serious_axe_findings, served
+from support import ROOT, edit, nncourse, serious_axe_findings, served
 
 from nncourse.outputs import spreadsheet
 
@@ -196,6 +198,28 @@ def test_an_instructors_edits_are_kept(quick_course, grade, work, tmp_path):
     assert [page.name for page in tmp_path.glob("out/feedback/*")] == ["a.html"]
     arguments = ["grade", tmp_path / "class", "--exercise", "2", "--out", tmp_path / "out"]
     assert "holds the grades of 01-neuron" in nncourse(*arguments, cwd=quick_course).stderr
+
+
+def test_an_earlier_versions_results_are_regraded_and_nothing_is_lost(grade, work, tmp_path):
+    out = tmp_path / "out"
+    # Written by version 0.2.0, with a Canvas roster, for two students with full marks.
+    with zipfile.ZipFile(ROOT / "tests" / "fixtures" / "marks-0.2.0.zip") as archive:
+        archive.extractall(out)
+    seed = json.loads((out / ".nncourse" / "class.json").read_bytes())["seed"]
+    edit(out / "feedback" / "Bo.html", "6 of 6", "6 of 6, well done")
+    files = {"Ann.ipynb": work["wrong_cleared"], "Bo.ipynb": work["right"]}
+    assert scores(grade(files)[1]) == {"Ann": "5", "Bo": "6"}
+    assert json.loads((out / ".nncourse" / "class.json").read_bytes())["seed"] == seed
+    assert "well done" in (out / "feedback" / "Bo.html").read_text(encoding="utf-8")
+    assert [file.name for file in out.glob("*.csv")] == ["grades.csv"]
+
+    (out / "canvas-gradebook.csv").write_bytes(b"edited")
+    (out / ".nncourse" / "written.txt").write_bytes(b"\xff\0")
+    done, _ = grade(files)
+    assert "canvas-gradebook.csv is out of date" in done.stdout
+    assert not (out / "canvas-gradebook.csv").exists()
+    assert (out / "outdated-canvas-gradebook.csv").read_bytes() == b"edited"
+    assert "well done" in (out / "feedback" / "Bo.html").read_text(encoding="utf-8")
 
 
 def test_limits_and_bad_input(quick_course, grade, work, tmp_path):

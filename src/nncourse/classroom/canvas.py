@@ -99,7 +99,7 @@ class CanvasRoster(Roster):
             f"handed in as {sender.name}, which may be a group: Canvas's files do not list the "
             "other members, so see that each has the grade after you upload"
         )
-        return Match([student], note, needs_attention=True)
+        return Match([student], note, has_unknown_members=True)
 
     def upload(self, grades: dict[str, str]) -> list[list[str]]:
         """Canvas takes every cell as an order: a blank one erases a grade, an old one restores it,

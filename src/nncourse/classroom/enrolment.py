@@ -37,7 +37,7 @@ class Match:
 
     students: list[Enrolled] = field(default_factory=list)
     note: str = ""  # with no students, why there are none
-    needs_attention: bool = False
+    has_unknown_members: bool = False  # it may be a group's, with more members than `students`
     draft: bool = False
 
 

@@ -7,6 +7,7 @@ last modified (submission), [online text], last modified (grade), [comments].
 
 import html
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from nncourse.classroom import names
@@ -83,7 +84,7 @@ class MoodleRoster(Roster):
     def match(self, sender: Sender) -> Match:
         found = super().match(sender)
         draft = any(self._is_draft(student, sender) for student in found.students)
-        return Match(found.students, found.note, found.needs_attention, draft)
+        return replace(found, draft=draft)
 
     def upload(self, grades: dict[str, str]) -> list[list[str]]:
         """Moodle needs the identifier, the grade and its date, under headers spelled to the byte.
@@ -114,8 +115,7 @@ class MoodleRoster(Roster):
 
     def _team(self, sender: Sender) -> Match | None:
         written = _in_file_name(sender.name)
-        # The group is just before the grade, unless a marker comes between them.
-        for column in range(max(2, self.grade_column - 2), self.grade_column):
+        for column in self._group_columns():
             members = [s for s in self.students if _in_file_name(s.row[column]) == written]
             groups = sorted({tidy(member.row[column]) for member in members})
             if len(groups) > 1:
@@ -123,8 +123,23 @@ class MoodleRoster(Roster):
             if len(members) > 1 and not sender.id:
                 return Match(note=f"{len(members)} students in no group share this submission")
             if members:
-                return Match(members, f"group {groups[0]}")
+                return self._members(members, groups[0], column)
         return None
+
+    def _group_columns(self) -> list[int]:
+        if "group" in self.titles:
+            return [self.titles.index("group")]
+        # It is just before the grade, unless a marker comes between them.
+        before = range(max(2, self.grade_column - 2), self.grade_column)
+        return [column for column in before if self.titles[column] != "marker"]
+
+    def _members(self, members: list[Enrolled], group: str, column: int) -> Match:
+        """A cell that was typed again, as `RED` for `Red`, must not drop a member unnoticed."""
+        alike = (s for s in self.students if names.words(s.row[column]) == names.words(group))
+        if others := [student.name for student in alike if student not in members]:
+            note = f"group {group}, which may also include {', '.join(others)}"
+            return Match(members, note, has_unknown_members=True)
+        return Match(members, f"group {group}")
 
     def _is_draft(self, student: Enrolled, sender: Sender) -> bool:
         columns = [i for i in range(self.grade_column) if self.titles[i] in STATUS_HEADERS]

@@ -33,10 +33,12 @@ def enter_marks(handed_in: list[tuple[Sender, Mark]], roster: Roster, policy: Po
             mark.hold(match.note)
             register.marks.append(mark)
 
+    unknown_members = any(match.has_unknown_members for c in claims.values() for _, match in c)
     for student in roster.students:
         claimed = claims[student.id]
         if not claimed:
-            register.marks.append(Mark(student.name, student.id))
+            notes = ["may be in a group"] if unknown_members else []
+            register.marks.append(Mark(student.name, student.id, notes=notes))
         for shared, match in claimed:
             mark = replace(shared, notes=list(shared.notes))
             register.marks.append(mark)
@@ -63,7 +65,7 @@ def _identify(mark: Mark, student: Enrolled, match: Match, policy: Policy) -> No
     mark.name, mark.id = student.name, student.id
     if student.late and "late" not in mark.notes:
         mark.notes.insert(0, "late")
-    if match.needs_attention:
+    if match.has_unknown_members:
         mark.flag(match.note)
     elif match.note:
         mark.notes.append(match.note)

@@ -11,13 +11,12 @@ from nncourse.course import CourseError, find
 from nncourse.grading.beside import files_beside
 from nncourse.grading.checks import unpack
 from nncourse.grading.exercise import Exercise, read_exercise
-from nncourse.grading.files import UNLISTED, File, stem, with_zips_opened
+from nncourse.grading.files import File, stem, with_zips_opened
 from nncourse.grading.key import make_key
 from nncourse.grading.recognition import Origin, Outline, origin_of
 from nncourse.grading.schema import Key
 from nncourse.grading.scripts import script_cells
 from nncourse.kernels.pool import Kernels
-from nncourse.notebooks.files import cells_hash
 
 MAX_CELLS = 2_000
 MAX_CODE_MEGABYTES = 5
@@ -34,7 +33,6 @@ class Submission:
     label: str  # the exercise named in the metadata, if any
     beside: dict[str, bytes] = field(default_factory=dict)  # by path from the notebook's folder
     left_out: list[str] = field(default_factory=list)  # of `beside`, for want of room
-    untouched: bool = False  # its cells are as they were released
 
     @property
     def code(self) -> str:
@@ -54,7 +52,7 @@ class Work:
         for file in possible:
             if file.fault:
                 self.faults.append(file.fault)
-            elif not file.is_zip and file.name != UNLISTED:
+            elif not file.is_zip:
                 self._try_to_read(file)
 
     def submissions(self) -> dict[File, Submission]:
@@ -79,8 +77,6 @@ class Work:
         return replace(submission, beside=beside, left_out=left_out)
 
     def _try_to_read(self, file: File) -> None:
-        if file.is_script and file.size == 0:  # as a package's __init__.py often is
-            return
         try:
             self._read[file] = parse_submission(Path(file.name), file)
         except CourseError as error:
@@ -98,12 +94,12 @@ def read_submission(path: Path) -> Submission:
 
 def parse_submission(path: Path, file: File) -> Submission:
     content = file.read()
-    if not content.strip():
-        raise CourseError(f"{path.name} is empty.")
     if file.is_script and not content.lstrip().startswith(b"{"):  # else a notebook, renamed
         submission = _script(path, content)
-    else:
+    elif content.strip():
         submission = _notebook(path, content)
+    else:
+        raise CourseError(f"{path.name} is empty.")
     if len(submission.cells) > MAX_CELLS or len(submission.code) > MAX_CODE_MEGABYTES * 2**20:
         raise _too_much_code(path)
     return submission
@@ -155,7 +151,7 @@ def _exercise_in_zip(path: Path, work: Work) -> Submission:
     found = {file: replace(read, path=path) for file, read in work.submissions().items()}
     exercises = [file for file in found if is_exercise(found[file])]
     # Of a whole student pack, the one notebook that has been worked on.
-    worked_on = [file for file in exercises if not found[file].untouched]
+    worked_on = [file for file in exercises if not _is_untouched(found[file])]
     notebooks = [file for file in found if file.is_notebook]
     choices = worked_on or exercises or notebooks
     if not choices:
@@ -168,21 +164,24 @@ def _exercise_in_zip(path: Path, work: Work) -> Submission:
     return replace(work.with_other_files(choices[0]), path=path)
 
 
+def _is_untouched(submission: Submission) -> bool:
+    exercise = exercise_of(submission)
+    return exercise is not None and all(t.stub.text in submission.cells for t in exercise.tasks)
+
+
 def _notebook(path: Path, content: bytes) -> Submission:
     # Not nbformat: it rejects much that hosted editors save, over parts that are never used here.
     try:
         saved = json.loads(content)
         cells = saved["cells"] if "cells" in saved else saved["worksheets"][0]["cells"]
-        texts = [{"cell_type": cell["cell_type"], "source": _text(cell)} for cell in cells]
-        record = (saved.get("metadata") or {}).get("nncourse") or {}
-        label = str(record.get("exercise", ""))
+        code = [_text(cell) for cell in cells if cell["cell_type"] == "code"]
+        prose = "\n".join(_text(cell) for cell in cells if cell["cell_type"] == "markdown")
+        label = ((saved.get("metadata") or {}).get("nncourse") or {}).get("exercise", "")
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         cut = isinstance(error, json.JSONDecodeError) and b'"cell' in content[:2000]
         problem = "is cut short or damaged" if cut else "is not a Jupyter notebook"
         raise CourseError(f"{path.name} {problem}. Save or download it again as .ipynb.") from None
-    code = [cell["source"] for cell in texts if cell["cell_type"] == "code"]
-    prose = "\n".join(cell["source"] for cell in texts if cell["cell_type"] == "markdown")
-    return Submission(path, code, prose, label, untouched=record.get("cells") == cells_hash(texts))
+    return Submission(path, code, prose, str(label))
 
 
 def _text(cell: dict[str, Any]) -> str:

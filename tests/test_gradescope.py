@@ -102,6 +102,13 @@ def test_a_submission_is_marked(image, work, name, score, says):
     assert says in json.dumps(results)
 
 
+def test_a_helper_beside_the_notebook_is_the_same_student(image, solved):
+    helper = "import numpy as np\n" + solved.source("def neuron")
+    notebook = solved.answer("from helper import neuron")
+    files = {"mine.ipynb": bytes(notebook), "helper.py": helper.encode()}
+    assert submit(image, files)[1]["score"] == 6
+
+
 def test_unsure_is_no_score_and_gives_the_cause(image, solved):
     notebook = solved.answer("def neuron(X, w, b):\n    import a_library_of_mine")
     done, results = submit(image, {"mine.ipynb": bytes(notebook)})

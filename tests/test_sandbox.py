@@ -155,7 +155,7 @@ def test_a_stopped_run_loses_nothing_and_leaves_nothing(quick_course, grade, wor
         assert list(temporary.glob("nncourse-*"))
         grader.send_signal(stop)
     wait_until(lambda: not any(p.is_running() and p.status() != "zombie" for p in family), 10)
-    assert not list(temporary.glob("nncourse-*/lock"))
+    assert not list(temporary.glob("nncourse-*"))
 
     done, rows = grade(files | {"c.ipynb": bytes(solved.answer(NO_BIAS + "  # mine"))})
     assert scores(rows) == {"a": "6", "b": "5", "c": "5"}

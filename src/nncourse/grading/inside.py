@@ -27,7 +27,6 @@ class Plan(TypedDict):
     """How a notebook is to be run."""
 
     code: str  # its own and its helper modules'
-    script: str  # its file's name, if it is a .py
     answers: list[str]  # the names that the tasks ask for
     cut: dict[str, str]  # each cell that had to be stopped, with the cause
     dropped: list[str]  # those whose definitions had to be stopped too
@@ -46,8 +45,6 @@ class Desk:
         shell.display_pub.publish = lambda *args, **kwargs: None
         shell.InteractiveTB.structured_traceback = lambda *args, **kwargs: []
         shell.user_ns["check"] = Checks("", "")  # in case its cell has been deleted
-        if plan["script"]:
-            shell.user_ns["__file__"] = plan["script"]
         os.chdir(plan["cwd"])
         spare = Path(plan["spare"])
         stand_in_for_shell(shell, spare)

@@ -120,10 +120,8 @@ class Runner:
         """One kernel's worth: until every task has a verdict, or something has to be stopped."""
         # The warm parent is not confined, so it imports only known modules on a student's behalf.
         common = [m for m in modules_to_warm(attempt.code) if m in COMMON_IMPORTS]
-        path = attempt.submission.path
         plan: Plan = {
             "code": attempt.code,
-            "script": path.name if path.suffix.lower() == ".py" else "",
             "answers": [name for task in self.key["tasks"] for name in task["names"]],
             "cut": attempt.cut,
             "dropped": attempt.dropped,

@@ -1,37 +1,90 @@
-// A page's saved progress, in localStorage. Without storage the page still works, and forgets.
+// What a reader has done, in localStorage. Without storage a page still works, and forgets.
 
 const VERSION = 1;
+const SAVED = "nncourse:saved";
+
+/** The site's address. Keys hold its path, so two courses on one host do not mix. */
+export const SITE = new URL("../", import.meta.url);
+
+/**
+ * A page's name, such as `lessons/01-neuron`. `/` and `/index.html` are both `index`.
+ * @param {{pathname: string}} address
+ */
+export function pageAt({ pathname }) {
+  const file = pathname.replace(/\/$/, "/index").replace(/\.html$/, "");
+  return file.slice(SITE.pathname.length);
+}
+
+/**
+ * Calls back when anything is saved, here or in another tab, and when Back revives the page.
+ * @param {() => void} listener
+ */
+export function onSaved(listener) {
+  window.addEventListener(SAVED, listener);
+  window.addEventListener("storage", listener);
+  window.addEventListener("pageshow", (event) => event.persisted && listener());
+}
 
 /**
  * @template T
  * @param {string} name what is being saved
  * @param {string} field where the entries sit in the saved record
  * @param {(entry: unknown) => entry is T} isSound a damaged entry is dropped
+ * @param {string} page
  */
-export function storage(name, field, isSound) {
-  const key = `nncourse.${name}:${location.pathname.replace(/\.html$/, "")}`;
-  return {
-    /** @returns {Record<string, T>} */
-    load() {
-      try {
-        const saved = JSON.parse(localStorage.getItem(key) ?? "");
-        const sound = Object.entries(saved[field]).filter(([, entry]) => isSound(entry));
-        return saved.version === VERSION ? Object.fromEntries(sound) : {};
-      } catch {
-        return {};
-      }
-    },
-    /**
-     * @param {Record<string, T>} entries
-     * @returns {boolean} whether the browser kept them
-     */
-    save(entries) {
-      try {
-        localStorage.setItem(key, JSON.stringify({ version: VERSION, [field]: entries }));
-        return true;
-      } catch {
-        return false;
-      }
-    },
-  };
+export function storage(name, field, isSound, page = pageAt(location)) {
+  const key = `nncourse.${name}:${SITE.pathname}${page}`;
+  /** @typedef {Record<string, T>} Entries */
+  /** @type {((entries: Entries) => Entries)[]} changes that the browser has refused so far */
+  let unsaved = [];
+
+  function record() {
+    try {
+      return JSON.parse(localStorage.getItem(key) ?? "") ?? {};
+    } catch {
+      return {};
+    }
+  }
+
+  /** @returns {Entries} */
+  function load() {
+    const saved = record();
+    const entries = Object.entries((saved.version === VERSION && saved[field]) || {});
+    const sound = Object.fromEntries(entries.filter(([, entry]) => isSound(entry)));
+    return unsaved.reduce((changed, change) => change(changed), sound);
+  }
+
+  /**
+   * A record from a later release is left alone.
+   * @param {Entries} entries
+   * @returns {boolean} whether the browser kept them
+   */
+  function save(entries) {
+    if (record().version > VERSION) return false;
+    try {
+      localStorage.setItem(key, JSON.stringify({ version: VERSION, [field]: entries }));
+      unsaved = [];
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  /**
+   * Changes what is stored now, and so keeps what another tab has added. If the browser refuses,
+   * `load` still shows the change for as long as the page is open.
+   * @param {(entries: Entries) => Entries} change
+   * @returns {boolean} whether the browser kept it
+   */
+  function update(change) {
+    unsaved.push(change);
+    const kept = save(load());
+    window.dispatchEvent(new Event(SAVED));
+    return kept;
+  }
+
+  /** @type {(id: string, entry: T) => boolean} */
+  const put = (id, entry) => update((entries) => ({ ...entries, [id]: entry }));
+
+  return { load, save, update, put };
 }

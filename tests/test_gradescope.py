@@ -117,6 +117,12 @@ def test_unsure_is_no_score_and_gives_the_cause(image, solved):
     assert "a_library_of_mine" in done.stderr
 
 
+def test_a_mark_that_grade_would_hold_back_is_no_score(image, work):
+    _, results = submit(image, {"draft.ipynb": work["wrong_cleared"], "final.ipynb": b'{"cel'})
+    assert "score" not in results
+    assert "final.ipynb" in results["output"]
+
+
 @pytest.mark.parametrize(
     "lacks",
     [

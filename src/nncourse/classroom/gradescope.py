@@ -8,11 +8,12 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from nncourse.classroom.inbox import HandIn, open_inbox
+from nncourse.classroom.inbox import HandIn
 from nncourse.classroom.isolation import class_kernels, make_sandbox, why_no_sandbox
-from nncourse.classroom.marking import Mark, Marker
+from nncourse.classroom.marking import Marker
+from nncourse.classroom.marks import Mark
 from nncourse.classroom.verdicts import Grader
-from nncourse.course import CourseError
+from nncourse.grading.files import folder_files
 from nncourse.grading.runner import gradescope_results
 from nncourse.kernels.pool import Sandbox
 
@@ -32,9 +33,9 @@ def main() -> None:
     if mark.grader_fault:
         sys.exit(mark.problem)  # no results.json: Gradescope reports an error, and gives no zero
     verdicts = mark.verdicts or []
-    if any(verdict.status == "unsure" for verdict in verdicts):
+    if mark.unsure or mark.held:
         # Gradescope cannot leave one task unmarked, so no task is given a score.
-        report = "\n\n".join([UNSURE, *map(str, verdicts)])
+        report = "\n\n".join([UNSURE, *mark.notes, *map(str, verdicts)])
         _write(results, {"output": report, "stdout_visibility": "visible"})
         sys.exit(report)
     _write(results, gradescope_results(verdicts) | {"output": mark.problem})
@@ -63,13 +64,10 @@ def _forbid(path: Path, rights: int) -> None:
 
 def _mark(source: Path, submission: Path, results: Path, sandbox: Sandbox) -> Mark:
     key = json.loads((source / "private" / "key.json").read_bytes())
-    try:
-        with open_inbox(submission, key["exercise"], []) as found, class_kernels() as kernels:
-            files = [file for hand_in in found for file in hand_in.files]
-            grader = Grader(kernels, source, key, results / "state", sandbox)
-            return Marker(grader).mark(HandIn("", files=files))
-    except CourseError:
-        return Mark("", problem="There is no notebook (.ipynb) in this submission.")
+    files = sorted(folder_files(submission, ignore=()), key=lambda file: file.parts)
+    with class_kernels() as kernels:
+        grader = Grader(kernels, source, key, results / "state", sandbox)
+        return Marker(grader).mark(HandIn("", files=files))
 
 
 def _write(results: Path, outcome: dict[str, Any]) -> None:

@@ -18,7 +18,7 @@ from nncourse.kernels.pool import CAN_FORK, KernelFault, modules_to_warm, proces
 INSIDE = "__import__('importlib').import_module('nncourse.grading.inside')"
 MEMORY_MEGABYTES = 2_048
 WRITTEN_MEGABYTES = 1_024
-MAX_PROCESSES = 32
+MAX_PROCESSES = max(32, 2 * (os.cpu_count() or 1))  # a pool starts one for each core
 # The limit counts CPU time, so a busy machine costs no marks. This catches code that sleeps.
 WALL_CLOCK_FACTOR = 10
 START_SECONDS = 30

@@ -105,7 +105,7 @@ def test_maths_glossary_folds_and_download(site, visit):
 
 def test_an_exercise_page_hides_its_answers(site, visit):
     page = visit(f"{site}/solutions/01-neuron.html")
-    expect(page.get_by_text("Binder discards")).to_be_visible()
+    expect(page.get_by_text("Your work is saved in this browser")).to_be_visible()
     discussion = page.get_by_text("The shapes tell the story")
     expect(discussion).to_be_hidden()
     page.get_by_text("Worked solution").nth(1).click()

@@ -16,6 +16,7 @@ from nncourse.course import CourseError, digest
 from nncourse.grading.key import traced_key
 from nncourse.grading.release import student_notebook
 from nncourse.grading.schema import Key
+from nncourse.grading.sheet import OnPage, on_page
 from nncourse.kernels import libraries
 from nncourse.kernels.fingerprint import Fingerprint, Input
 from nncourse.kernels.pool import Kernels, modules_to_warm
@@ -34,11 +35,12 @@ class Result:
     problems: list[Problem] = field(default_factory=list)
     # Of the page's source, run and key together. None if the next try might go better anyway.
     fingerprint: Fingerprint | None = None
+    on_page: OnPage | None = None
 
     @functools.cached_property
     def stamp(self) -> str:
         ran = self.run.fingerprint.name if self.run.fingerprint else None
-        return digest(repr((self.page.cells, self.run.outputs, ran, self.key)))
+        return digest(repr((self.page.cells, self.run.outputs, ran, self.key, self.on_page)))
 
     def is_fresh(self) -> bool:
         """If so, `serve` need not even read the page again."""
@@ -130,6 +132,7 @@ def run_pages(
                 print(f"{'failed' if result.run.failed else 'ran'} {name}.md\n", end="", flush=True)
             if page.exercise:
                 result.key, of_key = traced_key(kernels(), page.exercise)
+                result.on_page = on_page(kernels(), page.exercise, result.key)
                 inputs |= of_key
             if result.run.fingerprint:
                 result.fingerprint = inputs | result.run.fingerprint

@@ -16,7 +16,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
 
-from nncourse.book import downloads, site
+from nncourse.book import downloads, on_page, site
 from nncourse.book.execution import Result, run_pages
 from nncourse.book.explorables import palette_css, unknown_kinds
 from nncourse.book.figures import diagram_names
@@ -25,6 +25,7 @@ from nncourse.book.maths import keep_punctuation, visit_maths
 from nncourse.book.page import FOLDERS, Problem, page_names
 from nncourse.book.quotes import quoted_pages, with_quotes
 from nncourse.book.recaps import unrecorded
+from nncourse.book.runtime import runtime
 from nncourse.course import PACKAGE, digest, write_atomically
 from nncourse.notebooks.repository import Repository, read_repository
 
@@ -75,6 +76,8 @@ class Build:
         ran = {r.page.name: r for r in run_pages(self.root, names, self.ran)}
         quoted = {name for result in ran.values() for name in quoted_pages(result.page)} - set(ran)
         self.ran = ran | {r.page.name: r for r in run_pages(self.root, quoted, self.ran)}
+        if any(result.on_page for result in ran.values()):
+            self.edition = replace(self.edition, runtime=runtime())
 
         stamps, figures = {}, Counter(diagram_names(self.root))
         self.results, self.written = {}, set()
@@ -127,6 +130,9 @@ class Build:
         if result := self.results.get(name):
             bar = site.buttons(result, self.edition.repository)
             body = keep_punctuation(context["body"]).replace("</h1>", f"</h1>{bar}", 1)
+            body = on_page.with_tasks(body, result, self.edition.runtime)
+            if result.on_page:
+                context["metatags"] += on_page.import_map(self.edition.runtime)
             context["body"] = body + site.helper_links(result)
             for file, content in site.side_files(result, self.edition.repository):
                 write_atomically(self.out / file, content)
@@ -138,6 +144,7 @@ class Build:
                 write_atomically(self.out / "_static" / "palette.css", palette_css(self.root))
             if not error and app.builder.name == "html":
                 downloads.refresh(self.out, app.env.found_docs, self.results, self.written)
+                on_page.refresh(self.out, list(self.results.values()), self.edition.runtime)
             if not error:
                 self.unfinished.unlink(missing_ok=True)
             if error or app._warncount:

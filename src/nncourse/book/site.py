@@ -15,6 +15,7 @@ from nncourse.book.execution import Result
 from nncourse.book.explorables import made_by
 from nncourse.book.page import Problem
 from nncourse.book.recaps import recordings, with_players
+from nncourse.book.runtime import Runtime
 from nncourse.course import HELPERS, PACKAGE, digest
 from nncourse.kernels.runs import figures_in
 from nncourse.notebooks.plain import relink
@@ -32,12 +33,14 @@ class Edition:
     repository: Repository
     left_out: tuple[str, ...]  # pages that exist, but are not in _toc.yml
     has_pdf: bool
+    runtime: Runtime = Runtime()
 
     def stamp(self, result: Result) -> str:
         links_to_pdf = any(PDF_LINK.search(cell.text) for cell in result.page.cells)
         sounds = [digest(sound) for sound in recordings(result.page).values()]
         settings = self.repository, self.left_out, links_to_pdf and self.has_pdf
-        return digest(repr((result.stamp, result.problems, sounds, settings)))
+        editor = self.runtime.address if result.on_page else ""
+        return digest(repr((result.stamp, result.problems, sounds, settings, editor)))
 
 
 def site_notebook(result: Result, edition: Edition) -> str:

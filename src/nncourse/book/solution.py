@@ -2,11 +2,12 @@
 
 import re
 
-from nncourse.grading.exercise import KEEP_YOUR_WORK, Exercise, Task
+from nncourse.grading.exercise import Exercise, Task
 from nncourse.notebooks.source import SourceCell
 
 # On this page every task is solved, so cells that wait for `check.passed` run.
 ALL_SOLVED = 'check = __import__("types").SimpleNamespace(passed=lambda *tasks: True)'
+YOUR_WORK = '<div class="solve-work"></div>'  # `on_page` fills it in
 
 
 def solution_cells(exercise: Exercise) -> list[SourceCell]:
@@ -17,7 +18,7 @@ def solution_cells(exercise: Exercise) -> list[SourceCell]:
         if section.task:
             cells += _worked(section.task)
     cells[1:1] = [
-        SourceCell("markdown", KEEP_YOUR_WORK, 1),
+        SourceCell("markdown", YOUR_WORK, 1),
         SourceCell("code", ALL_SOLVED, 1, {"tags": ["remove-cell"]}),
     ]
     return cells

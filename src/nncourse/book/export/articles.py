@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup, SoupStrainer, Tag
 
 HERE = Path(__file__).parent
 FOR_THE_SITE = (
-    ".headerlink, .launch, .helpers, .toctree-wrapper, .recording, script, style, "
+    ".headerlink, .launch, .helpers, .toctree-wrapper, .recording, .solve-note, script, style, "
     "details.mistakes, details.hide, .tag_hide-input:not(:has(.cell_output))"  # folded code
 )
 

@@ -36,6 +36,10 @@ if (location.protocol !== "file:") {
     if (figure.matches("[data-kind=playground]")) upgradeFigure(figure);
     else nearby.observe(figure);
   }
+  const work = document.querySelector(".solve-work[data-runtime^=_]");
+  if (work instanceof HTMLElement) {
+    import("./solve/solve.js").then(({ upgradeExercise }) => upgradeExercise(work));
+  }
   if (document.querySelector(".admonition.quiz")) {
     import("./quiz/quiz.js").then(({ upgradeQuizzes }) => upgradeQuizzes());
   }

@@ -1,0 +1,57 @@
+// The reader's answers on this page, as they are kept in the browser.
+
+import { storage } from "../storage.js";
+
+/**
+ * @typedef {object} Answer
+ * @property {string} code
+ * @property {"correct" | "wrong" | ""} status the verdict on this very code
+ * @property {number} time of the last change
+ * @property {{code: string, status: Answer["status"]}} [before] what a reset or a notebook replaced
+ */
+
+/**
+ * @param {any} entry
+ * @returns {entry is Answer}
+ */
+const isSound = (entry) => typeof entry?.code === "string";
+const saved = storage("answers", "tasks", isSound);
+let refused = false;
+
+export const answers = saved.load;
+export const isSaving = () => !refused;
+
+/** The code of each task that has been touched. */
+export function codeByTask() {
+  return Object.fromEntries(Object.entries(answers()).map(([name, { code }]) => [name, code]));
+}
+
+/** @type {(name: string, fields: Omit<Answer, "time">) => void} */
+function save(name, fields) {
+  refused = !saved.put(name, { ...answers()[name], ...fields, time: Date.now() });
+}
+
+/** @type {(name: string, code: string) => void} */
+export function saveTyped(name, code) {
+  save(name, { code, status: "" });
+}
+
+/**
+ * The verdict is dropped if the code has changed while it was being checked.
+ * @type {(name: string, code: string, verdict: string) => void}
+ */
+export function saveVerdict(name, code, verdict) {
+  if (answers()[name]?.code !== code) return;
+  save(name, { code, status: verdict === "correct" || verdict === "wrong" ? verdict : "" });
+}
+
+/**
+ * Puts other code in place of an answer, which is kept so that this can be undone.
+ * @type {(name: string, stub: string, next: NonNullable<Answer["before"]>) => void}
+ */
+export function replace(name, stub, next) {
+  const { code = stub, status = "", before } = answers()[name] ?? {};
+  if (code === next.code) return;
+  const older = before?.code === next.code ? undefined : before;
+  save(name, { ...next, before: code === stub ? older : { code, status } });
+}

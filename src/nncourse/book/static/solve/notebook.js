@@ -1,0 +1,125 @@
+// Answers into the exercise's notebook, and out of one that may have been anywhere since.
+
+/**
+ * @typedef {import("./task.js").Task} Task
+ * @typedef {{cell_type: string, source?: string | string[], metadata?: {tags?: string[]}}} Cell
+ * @typedef {{cells: Cell[], metadata?: {nncourse?: {exercise?: string}}}} Notebook
+ */
+
+const KEY_CELL = /\bChecks\(\s*["']([^"']+)["'],\s*(?:"""([^"]*)""")?/;
+
+/** @param {Cell} cell */
+const textOf = (cell) => [cell.source ?? ""].flat().join("").replace(/\r\n?/g, "\n");
+/** @param {Notebook} notebook */
+const codeCells = (notebook) => notebook.cells.filter((cell) => cell.cell_type === "code");
+/** @param {Cell} cell */
+const isTagged = (cell) => Boolean(cell.metadata?.tags?.includes("answer"));
+/** @param {string} code */
+const tidied = (code) => code.replace(/ *# noqa.*| +$/gm, "").trim();
+/** @param {Notebook} notebook */
+const keyCell = (notebook) => codeCells(notebook).map(textOf).join("\n").match(KEY_CELL);
+
+/** @type {(blank: Notebook, tasks: Task[], answers: Record<string, string>) => string} */
+export function withAnswers(blank, tasks, answers) {
+  const notebook = structuredClone(blank);
+  for (const [place, cell] of codeCells(notebook).filter(isTagged).entries()) {
+    const { name, stub } = tasks[place];
+    if ((answers[name] ?? stub) !== stub) cell.source = answers[name].split(/(?<=\n)/);
+  }
+  return `${JSON.stringify(notebook, null, 1)}\n`;
+}
+
+/** The exercise that a notebook says it is, if it still says. @param {Notebook} notebook */
+export function exerciseOf(notebook) {
+  return keyCell(notebook)?.[1] ?? notebook.metadata?.nncourse?.exercise;
+}
+
+/**
+ * The code of each task that has been worked on.
+ * @param {Notebook} notebook
+ * @param {Notebook} blank the exercise as it is released
+ * @param {Task[]} tasks
+ */
+export async function answersIn(notebook, blank, tasks) {
+  const given = [...codeCells(blank).map(textOf), ...(await stubsInKey(notebook))].map(tidied);
+  const cells = codeCells(notebook);
+  const theirs = cells.filter((cell) => ![...given, ""].includes(tidied(textOf(cell))));
+  const found = tasks.map((task) => cellsFor(task, tasks, cells, theirs));
+
+  const known = new Set(given.flatMap(statements));
+  const others = theirs.filter((cell) => !found.flat().includes(cell)).map(textOf);
+  const spare = others.flatMap(statements).filter((statement) => !known.has(statement));
+  /** @type {Record<string, string>} */
+  const answers = {};
+  for (const [place, { name }] of tasks.entries()) {
+    if (found[place].length)
+      answers[name] = withHelpers(found[place].map(textOf).join("\n\n"), spare);
+  }
+  return answers;
+}
+
+/**
+ * The reader's cells that answer a task. Some editors drop tags, and readers add and move cells.
+ * @type {(task: Task, tasks: Task[], cells: Cell[], theirs: Cell[]) => Cell[]}
+ */
+function cellsFor(task, tasks, cells, theirs) {
+  /** @param {Cell} cell */
+  const checked = (cell) => textOf(cell).match(/^check\(\s*["'](\w+)["']\s*\)\s*$/)?.[1];
+  const end = cells.findIndex((cell) => checked(cell) === task.name);
+  const above = cells.slice(0, Math.max(end, 0));
+  const section = above.slice(above.findLastIndex(checked) + 1);
+  const own = section.findLast(isTagged) ?? section.at(-1);
+
+  const others = tasks.filter((other) => other !== task).flatMap((other) => other.names);
+  return theirs.filter((cell) => {
+    const defined = namesIn(textOf(cell)).filter((name) => task.names.includes(name));
+    if (section.includes(cell)) return cell === own || defined.length;
+    return !isTagged(cell) && defined.some((name) => !others.includes(name));
+  });
+}
+
+/** Top-level statements, told by their indentation. @param {string} code */
+function statements(code) {
+  return tidied(code)
+    .split(/(?<!^@.*)\n(?=[A-Za-z_@])(?!else|elif|except|finally)/m)
+    .map((statement) => statement.trim());
+}
+
+/** The names that code defines at its top level. @param {string} code */
+function namesIn(code) {
+  const definitions = /^(?:def|class) +(\w+)|^(?:from \S+ )?import (.*)|^([\w, ]+)(?::.*)?=(?!=)/gm;
+  const parts = [...code.matchAll(definitions)].map((match) => match.slice(1).join(" "));
+  return parts.flatMap((part) => part.replace(/[\w.]+ as /g, "").match(/\w+/g) ?? []);
+}
+
+/**
+ * An answer, under the imports and helpers that it takes from the reader's other cells.
+ * @type {(answer: string, spare: string[]) => string}
+ */
+function withHelpers(answer, spare) {
+  const own = namesIn(answer);
+  /** @type {string[]} */
+  let needed = [];
+  for (let count = -1; count < needed.length; ) {
+    count = needed.length;
+    const words = new Set([answer, ...needed].join("\n").match(/(?<![\w.])\w+/g));
+    const isWanted = (/** @type {string} */ name) => words.has(name) && !own.includes(name);
+    needed = spare.filter((statement) => namesIn(statement).some(isWanted));
+  }
+  return [...needed, answer].join("\n\n");
+}
+
+/**
+ * An older notebook's stubs may differ from today's, and are no more answers than those are.
+ * @type {(notebook: Notebook) => Promise<string[]>}
+ */
+async function stubsInKey(notebook) {
+  try {
+    const bytes = Uint8Array.from(atob(keyCell(notebook)?.[2] ?? ""), (c) => c.charCodeAt(0));
+    const unpacked = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+    const key = await new Response(unpacked).text(); // not for JSON.parse: it may hold NaN
+    return [...key.matchAll(/"stub": ("(?:[^"\\]|\\.)*")/g)].map((match) => JSON.parse(match[1]));
+  } catch {
+    return [];
+  }
+}

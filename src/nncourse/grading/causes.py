@@ -27,10 +27,14 @@ ERRORS = {
     r"'(?:builtin_function_or_method|method|function)'|not (?:builtin_function_or_)?method$": (
         "A function or method is being used as a value. Are the brackets that call it missing?"
     ),
-    r"NoneType": (
-        "A value is None where something else is needed. A function with no `return` gives None, "
-        "and so does a method that works in place. A `.grad` is None until `backward` fills it."
+    r"cannot unpack non-iterable NoneType": (
+        "Several values were expected, but None came. Does the function end with `return`?"
     ),
+    r"NoneType": (
+        "A value is None where something else is needed. Is it the result of a function with no "
+        "`return`, or of a method that works in place, or has it not been set yet?"
+    ),
+    r"inhomogeneous shape": "Rows of different lengths cannot be made into one array.",
     r"matmul|not aligned|shapes cannot be multiplied|size mismatch|batch2 tensor": (
         "The shapes do not fit a matrix product: the last size on the left must equal the first on "
         "the right. Print both shapes, and check the order and any transpose."
@@ -217,8 +221,8 @@ def _cause_in_code(pairs: list[tuple[np.ndarray, np.ndarray, Case]]) -> str:
     whole = not (rights % 1).any()
     if always(np.negative):
         return "The size is right but the sign is not."
-    if whole and len(values) < 2:
-        return ""  # two whole numbers are always related somehow
+    if whole and len(values) < 3:
+        return ""  # a few whole numbers are always related somehow
     if always(lambda value: 1 - value):
         return "Each value is 1 minus the right one. Have two classes or cases changed places?"
     if always(np.transpose):
@@ -227,13 +231,13 @@ def _cause_in_code(pairs: list[tuple[np.ndarray, np.ndarray, Case]]) -> str:
         return "The values are right, but in reverse order."
     if all(_close_when_sorted(*pair) for pair in pairs):
         return "The values are right, but in another order."
-    if len(values) > 1 and not values.any():
+    if len(values) > 3 and not values.any():
         return "Every value is 0. Is the result ever filled in, or updated?"
-    if not whole and not (values % 1).any() and np.abs(values - rights).max() < 1:
-        return "The fractions are lost. Is there a `//`, a rounding, or an array of integers?"
+    if not whole and any(np.array_equal(values, cut(rights)) for cut in (np.floor, np.trunc)):
+        return "The fractions are lost. Is there a `//`, an `int`, or an array of integers?"
     gap = np.median(values - rights)
-    if len(set(rights)) > 1 and always(lambda value: value - gap):
-        advice = "Check where the counting starts." if abs(gap) == 1 else "Look for a stray term."
+    if len(set(rights)) > 2 and always(lambda value: value - gap):
+        advice = "Check where the counting starts." if abs(gap) == 1 else "Check what you add or subtract."
         return f"Every value is too {'high' if gap > 0 else 'low'} by {abs(gap):.4g}. {advice}"
     if cause := _cause_of_factor(pairs, whole):
         return cause

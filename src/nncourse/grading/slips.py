@@ -73,7 +73,8 @@ def _is_read(node: ast.AST) -> bool:
 def _caret_for_power(node: ast.AST) -> bool:
     if not isinstance(node, ast.BinOp) or not isinstance(node.op, ast.BitXor):
         return False
-    return isinstance(node.right, ast.Constant) and node.right.value != 1  # `^ 1` flips a bit
+    sides = (node.left, node.right)
+    return any(isinstance(s, ast.Constant) and s.value != 1 for s in sides)  # `^ 1` flips a bit
 
 
 def _without_effect(value: ast.expr) -> Iterator[str]:

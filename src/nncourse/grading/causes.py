@@ -131,6 +131,8 @@ def cause_of_form(value: Any, wanted: Case) -> str:
     right, secret = wanted["value"], wanted.get("secret")
     shape, right_shape = shape_of(value), shape_of(right)
     if value is None:
+        if secret:
+            return "That is None, where a value was expected."
         return "Your code gave None. Does the function end with `return`?"
     if isinstance(value, dict) and re.search("function|method", str(value.get("<object>"))):
         return "That is a function, not its result. Are the brackets that call it missing?"
@@ -173,7 +175,7 @@ def _cause_of_shape(
     if np.squeeze(value).shape == np.squeeze(wanted["value"]).shape:
         return f"{fact} They differ only by an axis of length 1."
     if len(shape) == len(right_shape) and np.abs(np.subtract(shape, right_shape)).sum() == 1:
-        return f"{fact} It is out by one: check where the loop or the slice starts and ends."
+        return f"{fact} It is out by one. Is it the right array? Where does any loop or slice end?"
     return fact
 
 
@@ -237,7 +239,11 @@ def _cause_in_code(pairs: list[tuple[np.ndarray, np.ndarray, Case]]) -> str:
         return "The fractions are lost. Is there a `//`, an `int`, or an array of integers?"
     gap = np.median(values - rights)
     if len(set(rights)) > 2 and always(lambda value: value - gap):
-        advice = "Check where the counting starts." if abs(gap) == 1 else "Check what you add or subtract."
+        advice = (
+            "Check where the counting starts."
+            if abs(gap) == 1
+            else "Check what you add or subtract."
+        )
         return f"Every value is too {'high' if gap > 0 else 'low'} by {abs(gap):.4g}. {advice}"
     if cause := _cause_of_factor(pairs, whole):
         return cause

@@ -1,5 +1,6 @@
 """Compare what a student's code did with the key, and say what went wrong."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -9,12 +10,13 @@ import numpy as np
 from nncourse.grading.causes import Miss, cause_of_error, cause_of_form, cause_of_numbers
 from nncourse.grading.probe import EDITED
 from nncourse.grading.schema import Case, TaskKey
-from nncourse.grading.values import BLANK, describe, is_number, same, shape_of
+from nncourse.grading.values import BLANK, describe, is_number, numbers_in, same, shape_of
 
 Status = Literal["correct", "wrong", "not attempted", "unsure"]
 
 MARKS = {"correct": "✓", "wrong": "✗", "not attempted": "–", "unsure": "?"}
 WORDS = {"wrong": "not yet right", "unsure": "could not be judged here"}
+MANY_NUMBERS = 8  # this many whole numbers are unlikely to agree by chance
 LEAVE_ARGUMENTS = "The caller still needs it, so work on a copy or build a new value."
 
 
@@ -135,7 +137,7 @@ def _alike(case: Case, other: Case, wanted: Case) -> bool:
 
 def _untouched(task: TaskKey, theirs: Observed) -> bool:
     stub = Observed(task, task["untouched"])
-    if theirs.edited or len(theirs.cases) != len(stub.cases):
+    if theirs.edited or theirs.signs != stub.signs or len(theirs.cases) != len(stub.cases):
         return False
     return theirs.resembles(stub, range(min(len(theirs.cases), len(theirs.expected))))
 
@@ -174,15 +176,11 @@ def _known_mistake(task: TaskKey, theirs: Observed) -> tuple[str, int | None]:
 
 def _is_distinctive(mistake: Observed) -> bool:
     """Whether another mistake is unlikely to give the same wrong values."""
-    for index in mistake.failures:
-        value = mistake.at(index).get("value")
-        if mistake.expected[index].get("secret"):
-            return True
-        if isinstance(value, float) and np.isfinite(value) and value % 1:
-            return True
-        if isinstance(value, list | dict) and "nan" not in describe(value):
-            return True
-    return False
+    if any(mistake.expected[index].get("secret") for index in mistake.failures):
+        return True
+    values = [mistake.at(index).get("value") for index in mistake.failures]
+    numbers = [number for number in numbers_in(values) if math.isfinite(number)]
+    return any(number % 1 for number in numbers) or len(numbers) >= MANY_NUMBERS
 
 
 def _general_cause(theirs: Observed) -> str:

@@ -130,9 +130,9 @@ def _own_copy(setup: str) -> dict[str, Any]:
 
 def _seen_in_source(stub: ast.Module, namespace: dict[str, Any]) -> Iterator[Case]:
     pairs = definitions(stub, namespace)
-    edited = [theirs for given, theirs in pairs if ast.dump(theirs) != ast.dump(given)]
+    edited = [(given, theirs) for given, theirs in pairs if ast.dump(theirs) != ast.dump(given)]
     if edited:
         yield sign(EDITED)  # a fix that fails is still an attempt
-    for function in edited:
-        for message in slips_in(function):
+    for given, theirs in edited:
+        for message in slips_in(given, theirs):
             yield {"label": message, "note": "slip"}

@@ -43,7 +43,7 @@ def definitions(stub: ast.Module, namespace: dict[str, Any]) -> list[Pair]:
     return pairs
 
 
-def slips_in(function: ast.stmt) -> Iterator[str]:
+def slips_in(given: ast.FunctionDef, function: ast.stmt) -> Iterator[str]:
     if not isinstance(function, ast.FunctionDef):
         return
     nodes = list(ast.walk(function))
@@ -58,7 +58,10 @@ def slips_in(function: ast.stmt) -> Iterator[str]:
             yield f"`{ast.unparse(node.targets[0])} =+` replaces the value. To add, write `+=`."
     read = {node.id for node in nodes if _is_read(node) and isinstance(node, ast.Name)}
     read |= {ast.unparse(node.target) for node in nodes if isinstance(node, ast.AugAssign)}
-    unused = [f"`{p.arg}`" for p in function.args.args if p.arg not in read | {"self"}]
+    parameters = [parameter.arg for parameter in function.args.args]
+    if given.args.args and given.args.args[0].arg == "self":
+        parameters = parameters[1:]
+    unused = [f"`{name}`" for name in parameters if name not in read]
     if unused and not any(isinstance(statement, ast.Raise) for statement in function.body):
         yield (
             f"`{function.name}` never uses its {' or '.join(unused)}. Work from the arguments, "

@@ -95,6 +95,14 @@ def is_number(value: Any) -> bool:
     return isinstance(value, int | float)
 
 
+def numbers_in(value: Any) -> Iterator[float]:
+    if isinstance(value, list | dict):
+        for entry in value.values() if isinstance(value, dict) else value:
+            yield from numbers_in(entry)
+    elif is_number(value):
+        yield value
+
+
 def shape_of(value: Any) -> tuple[int, ...] | None:
     """The shape of a number or a rectangular block of numbers, else None."""
     try:

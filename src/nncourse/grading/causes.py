@@ -94,7 +94,7 @@ ERRORS = {
         "array of integers cannot hold a fraction."
     ),
     r"can't multiply sequence|only concatenate list|operand type.*'list'|^AttributeError: 'list'": (
-        "A plain list is being used as an array. Turn it into one first, with `np.array`."
+        "A plain list cannot do that. For arithmetic on its entries, make it an `np.array`."
     ),
     r"must be Tensor, not|'numpy.ndarray' and 'Tensor'|'Tensor' and 'numpy.ndarray'": (
         "A torch function has been given something that is not a tensor."
@@ -154,7 +154,10 @@ def cause_of_form(value: Any, wanted: Case) -> str:
         return _cause_of_shape(value, shape, wanted, right_shape)
     if np.isfinite(np.array(right, float)).all():
         if np.isnan(np.array(value, float)).any():
-            return "The result holds nan: look for 0/0, inf/inf or the log of a number below zero."
+            return (
+                "The result holds nan: look for 0/0, inf/inf, the log of a number below zero, or "
+                "the mean of nothing."
+            )
         if np.isinf(np.array(value, float)).any():
             return "The result holds inf: look for an overflow, a division by 0 or the log of 0."
     return ""

@@ -76,6 +76,8 @@ parts:
           - file: solutions/20-your-verdict
   - caption: Practise and revise
     chapters:
+      - file: lessons/progress
+      - file: lessons/review
       - file: lessons/curve-drill
       - file: lessons/playground
       - file: teaching/recaps

@@ -16,7 +16,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
 
-from nncourse.book import downloads, on_page, site
+from nncourse.book import downloads, on_page, progress, site
 from nncourse.book.execution import Result, run_pages
 from nncourse.book.explorables import palette_css, unknown_kinds
 from nncourse.book.figures import diagram_names
@@ -136,6 +136,7 @@ class Build:
             context["body"] = body + site.helper_links(result)
             for file, content in site.side_files(result, self.edition.repository):
                 write_atomically(self.out / file, content)
+            progress.write_questions(self.out, name, body)
 
     def finish(self, app: Sphinx, error: Exception | None) -> None:
         try:
@@ -145,6 +146,7 @@ class Build:
             if not error and app.builder.name == "html":
                 downloads.refresh(self.out, app.env.found_docs, self.results, self.written)
                 on_page.refresh(self.out, list(self.results.values()), self.edition.runtime)
+                progress.write_manifest(self.out, app.env, self.results)
             if not error:
                 self.unfinished.unlink(missing_ok=True)
             if error or app._warncount:

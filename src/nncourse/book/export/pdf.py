@@ -12,6 +12,7 @@ from sphinx_external_toc.parsing import parse_toc_yaml
 
 from nncourse.book.browser import chromium
 from nncourse.book.export.articles import HERE, article, book_settings, target
+from nncourse.book.progress import SCREEN_ONLY
 from nncourse.course import CourseError
 from nncourse.kernels.temporary import temporary_folder
 from nncourse.templating import templates
@@ -74,7 +75,7 @@ def _chapters(site: Path) -> list[Chapter]:
             for number, child in enumerate(tree.files()):
                 yield from walk(child, depth + 1, "" if number else tree.caption or "")
 
-    listed = list(walk(contents.root.docname, -1, ""))
+    listed = [page for page in walk(contents.root.docname, -1, "") if page[0] not in SCREEN_ONLY]
     ids = {(site / f"{name}.html").resolve(): _id(name) for name, *_ in listed}
     chapters = []
     for name, depth, part in listed:

@@ -43,4 +43,5 @@ if (location.protocol !== "file:") {
   if (document.querySelector(".admonition.quiz")) {
     import("./quiz/quiz.js").then(({ upgradeQuizzes }) => upgradeQuizzes());
   }
+  import("./progress/start.js");
 }

@@ -3,6 +3,9 @@
 const VERSION = 1;
 const SAVED = "nncourse:saved";
 
+/** For each key, the changes that the browser has so far refused to keep. */
+const refused = new Map();
+
 /** The site's address. Keys hold its path, so two courses on one host do not mix. */
 export const SITE = new URL("../", import.meta.url);
 
@@ -12,7 +15,7 @@ export const SITE = new URL("../", import.meta.url);
  */
 export function pageAt({ pathname }) {
   const file = pathname.replace(/\/$/, "/index").replace(/\.html$/, "");
-  return file.slice(SITE.pathname.length);
+  return decodeURI(file.slice(SITE.pathname.length));
 }
 
 /**
@@ -33,10 +36,11 @@ export function onSaved(listener) {
  * @param {string} page
  */
 export function storage(name, field, isSound, page = pageAt(location)) {
-  const key = `nncourse.${name}:${SITE.pathname}${page}`;
+  const key = `nncourse.${name}:${SITE.pathname}${encodeURI(page)}`;
   /** @typedef {Record<string, T>} Entries */
-  /** @type {((entries: Entries) => Entries)[]} changes that the browser has refused so far */
-  let unsaved = [];
+  /** @type {((entries: Entries) => Entries)[]} */
+  const unsaved = refused.get(key) ?? [];
+  refused.set(key, unsaved);
 
   function record() {
     try {
@@ -63,7 +67,7 @@ export function storage(name, field, isSound, page = pageAt(location)) {
     if (record().version > VERSION) return false;
     try {
       localStorage.setItem(key, JSON.stringify({ version: VERSION, [field]: entries }));
-      unsaved = [];
+      unsaved.length = 0;
       return true;
     } catch {
       return false;
@@ -86,5 +90,5 @@ export function storage(name, field, isSound, page = pageAt(location)) {
   /** @type {(id: string, entry: T) => boolean} */
   const put = (id, entry) => update((entries) => ({ ...entries, [id]: entry }));
 
-  return { load, save, update, put };
+  return { load, save, update, put, isSound };
 }

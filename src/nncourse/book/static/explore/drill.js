@@ -1,6 +1,7 @@
 // The curve drill: diagnose a run, choose a fix, and see the run after it.
 
-import { load, save } from "./drill/progress.js";
+import { onSaved } from "../storage.js";
+import { drillProgress } from "./drill/progress.js";
 import { question } from "./drill/question.js";
 import { views } from "./drill/views.js";
 import { button, readout, row } from "./parts/controls.js";
@@ -23,7 +24,8 @@ import { key } from "./parts/legend.js";
 /** @type {(stage: HTMLElement, data: {chart: Chart, cases: Case[]}) => Promise<void>} */
 export async function mount(stage, { chart, cases }) {
   await stylesheet("./drill/drill.css", import.meta.url);
-  let results = load();
+  const progress = drillProgress();
+  let kept = true;
   let number = -1;
   const heading = html("p", { class: "drill-heading", tabindex: -1 });
   const [finished, right] = [readout("Finished"), readout("Right first time")];
@@ -35,15 +37,12 @@ export async function mount(stage, { chart, cases }) {
   const next = button("Skip", () => advance(true), { primary: true });
 
   function tally() {
-    const done = cases.filter(({ id }) => id in results);
-    finished.value = `${done.length} of ${cases.length}`;
-    right.value = `${done.filter(({ id }) => results[id]).length} of ${done.length}`;
-    write(status, done.length < cases.length ? "" : "All done. Any that you missed come next.");
-  }
-
-  function keep() {
-    tally();
-    if (!save(results)) write(status, "This browser is not saving your progress.");
+    const score = progress.score(cases.map(({ id }) => id));
+    finished.value = `${score.finished} of ${cases.length}`;
+    right.value = `${score.atOnce} of ${score.finished}`;
+    undo.hidden = !progress.results.canUndo();
+    const allDone = score.finished < cases.length ? "" : "All done. Any that you missed come next.";
+    write(status, kept ? allDone : "This browser is not saving your progress.");
   }
 
   /** @type {(shown: Case, diagnosed: boolean) => HTMLElement} */
@@ -58,9 +57,10 @@ export async function mount(stage, { chart, cases }) {
           reason: other === cause ? shown.outcome : `${purpose} Here, ${shown.evidence[other]}.`,
         }))
         .sort((a, b) => a.text.localeCompare(b.text)),
+      onMissed: () => progress.miss(id),
       onSolved(firstTry) {
-        results[id] = diagnosed && firstTry;
-        keep();
+        kept = progress.finish(id, diagnosed && firstTry);
+        tally();
         write(next, "Next run");
         ending.hidden = cause === "healthy";
         after.show(shown.after, classes, shown.run);
@@ -71,9 +71,10 @@ export async function mount(stage, { chart, cases }) {
   /** The next run that is new or, failing that, missed. @param {boolean} focus */
   function advance(focus) {
     const order = cases.map((_, n) => (number + 1 + n) % cases.length);
+    const results = progress.results.load();
     number =
       order.find((n) => !(cases[n].id in results)) ??
-      order.find((n) => !results[cases[n].id]) ??
+      order.find((n) => progress.needsAnotherGo(cases[n].id)) ??
       order[0];
     const shown = cases[number];
     write(heading, `Run ${number + 1}`);
@@ -88,6 +89,7 @@ export async function mount(stage, { chart, cases }) {
           right: cause === shown.cause,
           reason: `${sign} Here, ${shown.evidence[cause]}.`,
         })),
+        onMissed: () => progress.miss(shown.id),
         onSolved: (firstTry) => steps.append(askForFix(shown, firstTry)),
       }),
     );
@@ -95,8 +97,13 @@ export async function mount(stage, { chart, cases }) {
   }
 
   const restart = button("Start again", () => {
-    [results, number] = [{}, -1];
-    keep();
+    progress.startAgain();
+    number = -1;
+    advance(true);
+  });
+  const undo = button("Undo: bring back my results", () => {
+    progress.results.undo();
+    number = -1;
     advance(true);
   });
   const legend = html(
@@ -107,7 +114,8 @@ export async function mount(stage, { chart, cases }) {
     key({ text: "guessing", colour: "muted" }),
   );
   stage.append(heading, legend, before.element, steps, ending);
-  stage.append(row(next, restart, status), row(finished, right));
+  stage.append(row(next, restart, undo, status), row(finished, right));
+  onSaved(tally);
   tally();
   advance(false);
 }

@@ -6,9 +6,10 @@ import { html, newId, write } from "../parts/dom.js";
  * @param {object} options
  * @param {string} options.prompt
  * @param {{text: string, right: boolean, reason: string}[]} options.choices
+ * @param {() => void} options.onMissed
  * @param {(firstTry: boolean) => void} options.onSolved
  */
-export function question({ prompt, choices, onSolved }) {
+export function question({ prompt, choices, onMissed, onSolved }) {
   const id = newId();
   const reply = html("p", { class: "drill-reply", "aria-live": "polite" });
   let [missed, solved] = [false, false];
@@ -20,6 +21,7 @@ export function question({ prompt, choices, onSolved }) {
       missed ||= !right;
       solved = right;
       if (right) onSolved(!missed);
+      else onMissed();
     });
     return option;
   });

@@ -1,0 +1,38 @@
+// Marks in the contents: what is finished, and what is begun.
+
+import { html } from "../explore/parts/dom.js";
+import { onSaved, pageAt } from "../storage.js";
+import { codeOn, course, isLesson, tasksPassed } from "./course.js";
+import { isRead, places } from "./reading.js";
+
+/** @type {(name: string) => Promise<{sign: string, words: string} | undefined>} */
+async function markOf(name) {
+  if (isLesson(name)) {
+    if (isRead(name)) return { sign: "✓", words: "read" };
+    return places.load()[name]?.seen.length ? { sign: "…", words: "begun" } : undefined;
+  }
+  if (!Object.keys(codeOn(name).load()).length) return;
+  const page = (await course()).pages.find((listed) => listed.name === name);
+  if (!page?.tasks?.length) return;
+  const [passed, total] = [tasksPassed(page), page.tasks.length];
+  const sign = passed === total ? "✓" : `${passed}/${total}`;
+  return { sign, words: `${passed} of ${total} tasks passed` };
+}
+
+export function markSidebar() {
+  /** @type {NodeListOf<HTMLAnchorElement>} */
+  const links = document.querySelectorAll(".bd-docs-nav a.internal");
+  async function show() {
+    for (const link of links) {
+      const mark = await markOf(pageAt(link));
+      const shown = link.querySelector(".progress-mark");
+      if (shown?.getAttribute("title") === mark?.words) continue;
+      shown?.remove();
+      if (!mark) continue;
+      const named = { role: "img", "aria-label": `(${mark.words})`, title: mark.words };
+      link.append(" ", html("span", { class: "progress-mark", ...named }, mark.sign));
+    }
+  }
+  onSaved(show);
+  show();
+}

@@ -1,0 +1,122 @@
+// The review page: today's questions, one at a time.
+
+import { html, stylesheet, write } from "../explore/parts/dom.js";
+import { course } from "../progress/course.js";
+import { button, counted, link } from "../progress/parts.js";
+import { offerOptions } from "../quiz/options.js";
+import { readQuiz } from "../quiz/question.js";
+import { onSaved } from "../storage.js";
+import { agenda } from "./questions.js";
+import { attempt, selfRating, when } from "./rating.js";
+
+/** @import { Asked } from "./questions.js" */
+
+/** @type {(asked: Asked, onAnswered: () => void) => Element[]} */
+function quickCheck({ id, page, box }, onAnswered) {
+  const [question] = readQuiz(box);
+  const status = html("p", { role: "status" });
+  /** @type {string[]} */
+  const tried = [];
+  box.querySelector(".admonition-title")?.replaceChildren("Quick check");
+  const show = offerOptions(question, (option) => {
+    if (!tried.length) {
+      write(status, attempt(page.name, id)(option === question.answer ? "right" : "missed"));
+      onAnswered();
+    }
+    tried.push(option);
+    show(tried);
+  });
+  return [box, status];
+}
+
+/** @type {(asked: Asked, onAnswered: () => void) => Element[]} */
+function oralQuestion({ id, page, box }, onAnswered) {
+  box.className = "review-oral";
+  box.querySelector("details")?.append(selfRating(page.name, id, onAnswered));
+  return [box, html("p", {}, "Answer aloud. Then open the fold, compare, and say how it went.")];
+}
+
+/** @param {HTMLElement} stage */
+export async function mount(stage) {
+  const [{ pages }] = await Promise.all([
+    course(),
+    stylesheet("../quiz/quiz.css", import.meta.url),
+  ]);
+  const heading = html("h2", { tabindex: -1 });
+  const body = html("div");
+  /** @type {Set<string>} the questions that this sitting has already shown */
+  const shown = new Set();
+  let asking = false;
+
+  /** @type {(asked: Asked, title: string, onNext: () => void) => void} */
+  function ask(asked, title, onNext) {
+    asking = true;
+    shown.add(asked.id);
+    const next = button("Skip", onNext);
+    const view = asked.lessons ? oralQuestion : quickCheck;
+    write(heading, title);
+    body.replaceChildren(
+      html("p", { class: "progress-note" }, "From ", link(asked.page.name, asked.page.title)),
+      ...view(asked, () => write(next, "Next question")),
+      html("div", { class: "progress-row" }, next),
+    );
+  }
+
+  /** @param {"today" | "later" | "unmet"} list */
+  async function advance(list) {
+    const found = await agenda(pages);
+    const left = found[list].filter(({ id }) => !shown.has(id));
+    if (!left.length) return rest(found);
+    const title = {
+      today: `${counted(left.length, "question")} left today`,
+      later: "Early practice",
+      unmet: "A new question",
+    }[list];
+    ask(left[0], title, () => goOn(list === "unmet" ? "today" : list));
+  }
+
+  /** @param {Parameters<typeof advance>[0]} list */
+  async function goOn(list) {
+    await advance(list);
+    heading.focus();
+  }
+
+  /** @param {Awaited<ReturnType<typeof agenda>>} found */
+  function rest({ today, later, unmet }) {
+    asking = false;
+    const buttons = html("div", { class: "progress-row" });
+    /** @type {(words: string, list: Parameters<typeof advance>[0]) => void} */
+    function offer(words, list) {
+      const begin = () => {
+        shown.clear();
+        goOn(list);
+      };
+      buttons.append(button(words, begin));
+    }
+    let title = shown.size ? "That is all for today" : "Nothing is due today";
+    let advice;
+    if (today.length) {
+      title = `You skipped ${counted(today.length, "question")}`;
+      advice = "A skipped question stays due until you answer it.";
+      offer("Try again", "today");
+    } else if (later.length) {
+      const { due } = later[0].card;
+      const first = counted(later.filter(({ card }) => card.due === due).length, "question");
+      advice = `Come back ${when(due)} for ${first}.`;
+      offer("Practise early", "later");
+    } else {
+      title = "Nothing to review yet";
+      advice = "Read a lesson and answer the quick checks at its end, and this page will fill up.";
+    }
+    if (unmet.length) offer("Try a new oral question", "unmet");
+    write(heading, title);
+    body.replaceChildren(html("p", {}, advice), buttons);
+  }
+
+  await advance("today");
+  stage.replaceChildren(heading, body);
+  // A question on the screen is never taken away. An idle page follows other tabs and the date.
+  const refresh = () => asking || document.hidden || advance("today");
+  onSaved(refresh);
+  document.addEventListener("visibilitychange", refresh);
+}

@@ -226,7 +226,12 @@ def test_a_file_merges_at_another_address_and_can_be_undone(reader, tasks):
     phone.store(f"nncourse.drill:/other/{DRILL}", results={"a": True, "b": True})
     phone.go(PROGRESS).restore(file).sees("For 2 tasks, the file's answer replaced")
     phone.sees("Lessons read 1 of 2", "2 of 4 1 right first time", "2 of 3 1 right first time")
-    assert phone.stored()[key]["tasks"] == theirs | {c: mine[c]}
+    merged = phone.stored()[key]["tasks"].values()
+    assert [(task["code"], task["before"]["code"]) for task in merged] == [
+        ("passed", "mine"),
+        ("newer", "mine"),
+        ("mine", "older"),
+    ]
     phone.restore(file).sees("nothing to add")
 
     since = {b: answer("typed after the restore", time=20)}

@@ -53,9 +53,10 @@ def write_manifest(site: Path, env: BuildEnvironment, results: Mapping[str, Resu
 
 def _work(result: Result) -> dict[str, Any]:
     work: dict[str, Any] = {}
-    if exercise := result.page.exercise:
-        work["tasks"] = [task.name for task in exercise.tasks]
-        work["notebookTasks"] = 0
+    if result.on_page:
+        needs = result.on_page.needs
+        work["tasks"] = [task for task, missing in needs.items() if not missing]
+        work["notebookTasks"] = len(needs) - len(work["tasks"])
     for made in made_by(result):
         if made.kind == "drill":
             work["runs"] = [case["id"] for case in json.loads(made.json)["data"]["cases"]]

@@ -10,7 +10,7 @@ import { SITE, storage } from "../storage.js";
  * @property {string[]} [tasks] those that can be done on the page
  * @property {number} [notebookTasks] how many others there are
  * @property {string[]} [runs] of the drill
- * @typedef {{code: string, status?: string, time?: number}} Answer
+ * @typedef {import("../solve/answers.js").Answer} Answer
  */
 
 /** @param {string} page */
@@ -37,7 +37,7 @@ export function course() {
 /** @param {any} answer @returns {answer is Answer} */
 const isAnswer = (answer) => typeof answer?.code === "string";
 
-/** What the editor has saved. @param {string} page */
+/** What the editor has saved. @param {string} [page] */
 export const codeOn = (page) => storage("answers", "tasks", isAnswer, page);
 
 /** @param {Page} page */

@@ -19,10 +19,16 @@ import { marks, places } from "./reading.js";
 /** @type {<T extends {time?: number}>(here: T, there: T) => T} */
 const newer = (here, there) => ((there.time ?? 0) > (here.time ?? 0) ? there : here);
 
-/** @type {(here: Answer, there: Answer) => Answer} */
+/**
+ * The other answer goes where the editor can bring it back, unless that would displace one here.
+ * @type {(here: Answer, there: Answer) => Answer}
+ */
 function betterAnswer(here, there) {
   const passed = [here, there].filter(({ status }) => status === "correct");
-  return passed.length === 1 ? passed[0] : newer(here, there);
+  const kept = passed.length === 1 ? passed[0] : newer(here, there);
+  const { code, status } = kept === here ? there : here;
+  if (code === kept.code || (kept === here && here.before)) return kept;
+  return { ...kept, before: { code, status } };
 }
 
 /** @type {(here: Place, there: Place) => Place} */

@@ -1,6 +1,6 @@
 // The reader's answers on this page, as they are kept in the browser.
 
-import { storage } from "../storage.js";
+import { codeOn } from "../progress/course.js";
 
 /**
  * @typedef {object} Answer
@@ -10,12 +10,7 @@ import { storage } from "../storage.js";
  * @property {{code: string, status: Answer["status"]}} [before] what a reset or a notebook replaced
  */
 
-/**
- * @param {any} entry
- * @returns {entry is Answer}
- */
-const isSound = (entry) => typeof entry?.code === "string";
-const saved = storage("answers", "tasks", isSound);
+const saved = codeOn();
 let refused = false;
 
 export const answers = saved.load;

@@ -22,15 +22,16 @@ async function markOf(name) {
 export function markSidebar() {
   /** @type {NodeListOf<HTMLAnchorElement>} */
   const links = document.querySelectorAll(".bd-docs-nav a.internal");
+  for (const link of links) link.append(" ");
   async function show() {
     for (const link of links) {
-      const mark = await markOf(pageAt(link));
+      const mark = await markOf(pageAt(link)).catch(() => undefined); // offline, say
       const shown = link.querySelector(".progress-mark");
       if (shown?.getAttribute("title") === mark?.words) continue;
       shown?.remove();
       if (!mark) continue;
       const named = { role: "img", "aria-label": `(${mark.words})`, title: mark.words };
-      link.append(" ", html("span", { class: "progress-mark", ...named }, mark.sign));
+      link.append(html("span", { class: "progress-mark", ...named }, mark.sign));
     }
   }
   onSaved(show);

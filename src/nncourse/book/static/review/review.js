@@ -8,8 +8,12 @@ import { readQuiz } from "../quiz/question.js";
 import { onSaved } from "../storage.js";
 import { agenda } from "./questions.js";
 import { attempt, selfRating, when } from "./rating.js";
+import { day } from "./schedule.js";
 
-/** @import { Asked } from "./questions.js" */
+/**
+ * @import { Asked } from "./questions.js"
+ * @typedef {Awaited<ReturnType<typeof agenda>>} Agenda
+ */
 
 /** @type {(asked: Asked, onAnswered: () => void) => Element[]} */
 function quickCheck({ id, page, box }, onAnswered) {
@@ -33,7 +37,7 @@ function quickCheck({ id, page, box }, onAnswered) {
 function oralQuestion({ id, page, box }, onAnswered) {
   box.className = "review-oral";
   box.querySelector("details")?.append(selfRating(page.name, id, onAnswered));
-  return [box, html("p", {}, "Answer aloud. Then open the fold, compare, and say how it went.")];
+  return [html("p", {}, "Answer aloud. Then open the answer, compare, and say how it went."), box];
 }
 
 /** @param {HTMLElement} stage */
@@ -46,6 +50,7 @@ export async function mount(stage) {
   const body = html("div");
   /** @type {Set<string>} the questions that this sitting has already shown */
   const shown = new Set();
+  let sitting = day();
   let asking = false;
 
   /** @type {(asked: Asked, title: string, onNext: () => void) => void} */
@@ -62,9 +67,13 @@ export async function mount(stage) {
     );
   }
 
-  /** @param {"today" | "later" | "unmet"} list */
-  async function advance(list) {
-    const found = await agenda(pages);
+  /**
+   * @param {Agenda} found
+   * @param {keyof Agenda} list
+   */
+  function advance(found, list) {
+    if (sitting !== day()) shown.clear();
+    sitting = day();
     const left = found[list].filter(({ id }) => !shown.has(id));
     if (!left.length) return rest(found);
     const title = {
@@ -75,17 +84,17 @@ export async function mount(stage) {
     ask(left[0], title, () => goOn(list === "unmet" ? "today" : list));
   }
 
-  /** @param {Parameters<typeof advance>[0]} list */
+  /** @param {keyof Agenda} list */
   async function goOn(list) {
-    await advance(list);
+    advance(await agenda(pages), list);
     heading.focus();
   }
 
-  /** @param {Awaited<ReturnType<typeof agenda>>} found */
+  /** @param {Agenda} found */
   function rest({ today, later, unmet }) {
     asking = false;
     const buttons = html("div", { class: "progress-row" });
-    /** @type {(words: string, list: Parameters<typeof advance>[0]) => void} */
+    /** @type {(words: string, list: keyof Agenda) => void} */
     function offer(words, list) {
       const begin = () => {
         shown.clear();
@@ -113,10 +122,13 @@ export async function mount(stage) {
     body.replaceChildren(html("p", {}, advice), buttons);
   }
 
-  await advance("today");
+  advance(await agenda(pages), "today");
   stage.replaceChildren(heading, body);
   // A question on the screen is never taken away. An idle page follows other tabs and the date.
-  const refresh = () => asking || document.hidden || advance("today");
+  async function refresh() {
+    const found = await agenda(pages);
+    if (!asking) advance(found, "today");
+  }
   onSaved(refresh);
   document.addEventListener("visibilitychange", refresh);
 }

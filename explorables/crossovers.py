@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from nncourse.explorable import Explorable
-from nncourse.frames import Control, Item, axis, frames, key, mark, note, panel, readout, signed
+from nncourse.frames import Control, Item, axis, frames, key, mark, note, panel, readout
 from nncourse.studies import load_curve_results
 
 NAMES = {"linear": "linear", "forest": "forest", "boosting": "boosting", "mlp": "MLP", "cnn": "CNN"}
@@ -39,7 +39,7 @@ def explore() -> Explorable:
         for family, name in NAMES.items():
             if family in here.index:
                 yield mark("dots", rows, here["mean"][family], family, radius=4.5)
-                yield readout(name, signed(f"{here['mean'][family]:.3f}"), family)
+                yield readout(name, f"{here['mean'][family]:.3f}", family)
             else:
                 yield readout(name, "not run", family)
         best, second = here["mean"].nlargest(2).index
@@ -47,7 +47,8 @@ def explore() -> Explorable:
         paired = folds.pivot(index="fold", columns="family", values="skill")
         wins = (paired[best] > paired[second]).sum()
         yield note(
-            f"First: {NAMES[best]}, ahead of {NAMES[second]} on {wins} of {len(paired)} folds."
+            f"Best mean: {NAMES[best]}. Second: {NAMES[second]}. Between those two, "
+            f"{NAMES[best]} wins {wins} of {len(paired)} folds."
         )
 
     controls = {

@@ -57,32 +57,112 @@ CHART = {
     ),
 }
 SETTINGS = {"lr": "learning rate", "width": "hidden layer's width", "decay": "weight decay"}
+# For each diagnosis, the findings that show it.
+SHOWN_BY = {
+    "healthy": ["not high", "no climb"],
+    "overfitting": ["very low", "climbs"],
+    "rate too low": ["high", "falling"],
+    "too small": ["high", "stopped"],
+    "rate too high": ["jagged"],
+    "measured differently": ["below"],
+    "few rows": ["jumpy accuracy"],
+}
+# For each diagnosis, the findings that rule it out. A reader who chooses it is told the first that
+# is true of the run.
+RULED_OUT_BY = {
+    "healthy": ["jagged", "below", "climbs", "jumpy accuracy", "high"],
+    "overfitting": ["no climb", "not very low"],
+    "rate too low": ["jagged", "not high", "below", "stopped"],
+    "too small": ["jagged", "not high", "below", "falling"],
+    "rate too high": ["below", "calm"],
+    "measured differently": ["above", "jagged", "together"],
+    "few rows": ["jagged", "steady accuracy"],
+}
 
 
-def evidence(run: pd.DataFrame, signs: dict[str, float]) -> dict[str, str]:
+def findings(run: pd.DataFrame, signs: dict[str, float]) -> dict[str, str]:
+    """What is plainly true of a run, by name. `signs` has losses as shares of guessing."""
     guessing = np.log(run.classes[1])
     level, gap, fall, climb, jitter = (
-        guessing * signs[name] for name in ("level", "gap", "fall", "climb", "jitter")
+        signs[name] for name in ("level", "gap", "fall", "climb", "jitter")
     )
-    ends = f"the training loss ends at {level:.2f}, where guessing costs {guessing:.2f}"
-    trend = f"{'falls' if fall > 0 else 'rises'} by {abs(fall):.2f} over the last ten epochs"
-    side = f"validation ends {abs(gap):.2f} {'above' if gap > 0 else 'below'} training"
-    turn = f"the validation loss ends {climb:.2f} above its best stretch"
-    rough = f"the training loss moves by {jitter:.3f} in a typical epoch"
-    wobble = (
-        f"validation accuracy moves by {100 * signs['wobble']:.1f} points in a typical epoch, "
-        f"and training accuracy by {100 * signs['train_wobble']:.1f}"
-    )
-    stuck = f"{ends}, and {trend}"
-    return {
-        "healthy": f"{ends}; {side}; and {turn}",
-        "overfitting": f"the training loss ends at {level:.2f}, and {turn}",
-        "rate too low": stuck,
-        "too small": stuck,
-        "rate too high": rough,
-        "measured differently": side,
-        "few rows": wobble,
+    wobble, train_wobble = 100 * signs["wobble"], 100 * signs["train_wobble"]
+
+    def size(share: float, places: int = 2) -> str:
+        return f"{abs(share) * guessing:.{places}f}"
+
+    def bound(share: float) -> str:
+        return f"{max(0.01, np.ceil(100 * abs(share) * guessing) / 100):.2f}"
+
+    ends = f"it ends at {size(level)}, where guessing costs {guessing:.2f}"
+    candidates = {
+        "high": (level > 0.6, f"the training loss stays high: {ends}"),
+        "not high": (level < 0.5, f"the training loss gets well below guessing: {ends}"),
+        "very low": (level < 0.25, f"the training loss gets very low: {ends}"),
+        "not very low": (level >= 0.25, f"the training loss does not get very low: {ends}"),
+        "falling": (
+            fall > 0.03,
+            f"the training loss is still falling, by {size(fall)} over the last ten epochs",
+        ),
+        "stopped": (
+            fall < 0.02,
+            "the training loss has levelled off: it changes by no more than "
+            f"{bound(fall)} over the last ten epochs",
+        ),
+        "jagged": (
+            jitter > 0.025,
+            f"the training loss is jagged: it moves by {size(jitter, 3)} in a typical epoch",
+        ),
+        "calm": (
+            jitter < 0.02,
+            f"the training loss is calm: it moves by only {size(jitter, 3)} in a typical epoch, "
+            f"where a jagged one moves by over {size(0.025, 3)}",
+        ),
+        "climbs": (
+            climb > 0.15,
+            f"the validation loss climbs: it ends {size(climb)} above its best stretch",
+        ),
+        "no climb": (
+            climb < 0.025,
+            f"the validation loss does not climb: it ends within {bound(climb)} of its best "
+            "stretch",
+        ),
+        "above": (gap > 0.02, f"validation ends {size(gap)} above training"),
+        "together": (
+            abs(gap) <= 0.02,
+            f"neither loss is clearly above the other: they end within {bound(gap)}",
+        ),
+        "below": (
+            gap < -0.02,
+            f"validation ends {size(gap)} below training, so the two are not measured alike",
+        ),
+        "jumpy accuracy": (
+            wobble > 4.5,
+            f"validation accuracy jumps by {wobble:.1f} points in a typical epoch, and training "
+            f"accuracy by {train_wobble:.1f}",
+        ),
+        "steady accuracy": (
+            wobble < 2,
+            f"validation accuracy is steady: it moves by only {wobble:.1f} points in a typical "
+            "epoch",
+        ),
     }
+    return {name: words for name, (holds, words) in candidates.items() if holds}
+
+
+def evidence(cause: str, found: dict[str, str]) -> dict[str, str]:
+    """For the true cause, what shows it. For each other diagnosis, what rules it out."""
+    shown = "; and ".join(found[name] for name in SHOWN_BY[cause] if name in found)
+    reasons = {}
+    for diagnosis in CHART:
+        against = [found[name] for name in RULED_OUT_BY[diagnosis] if name in found]
+        if diagnosis == cause:
+            reasons[diagnosis] = shown
+        elif against:
+            reasons[diagnosis] = against[0]
+        else:
+            reasons[diagnosis] = f"that leaves something unexplained: {shown}"
+    return reasons
 
 
 def outcome(case: dict[str, Any], signs: Callable, healthy: dict[str, float]) -> str:
@@ -144,7 +224,7 @@ def explore(cases: list[dict[str, Any]], signs: Callable, record: Callable) -> E
                     "classes": case["run"].classes[1],
                     "run": curves(case["run"]),
                     "after": curves(case["after"]),
-                    "evidence": evidence(case["run"], signs(case["run"])),
+                    "evidence": evidence(case["cause"], findings(case["run"], signs(case["run"]))),
                     "outcome": outcome(case, signs, healthy),
                 }
                 for case in (cases[n] for n in np.random.default_rng(0).permutation(len(cases)))

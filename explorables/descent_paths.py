@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nncourse.explorable import Explorable
-from nncourse.frames import Control, Item, axis, frames, label, mark, note, panel, readout
+from nncourse.frames import Control, Item, axis, frames, label, mark, note, panel, readout, short
 
 RATES = [0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.45, 0.5, 0.55, 0.58, 0.6, 0.62, 0.65, 0.7]
 STEPS = 20
@@ -26,6 +26,7 @@ def explore(
         for rate in RATES
     }
     losses = {rate: np.array([mse(w, lengths, mass) for w in paths[rate]]) for rate in RATES}
+    ends = {rate: short(losses[rate][-1]) for rate in RATES}
     lowest = mse(exact, lengths, mass)
     curvature, directions = np.linalg.eigh(2 * lengths.T @ lengths / len(mass))
     limit = 2 / curvature[-1]
@@ -49,16 +50,16 @@ def explore(
             yield mark("dots", x, y, "sgd", number, radius=2.5, upto="step")
             yield mark("dots", x, y, "ink", number, radius=6, hollow=True, at="step")
         yield readout("Loss", losses[rate], "sgd", at="step")
-        yield readout("Lowest possible", f"{lowest:.3g}")
+        yield readout("Lowest possible", short(lowest))
         if rate > limit:
-            yield note("Each step lands higher up the opposite wall.")
+            yield note("Each step overshoots by more than the last, so the loss ends up climbing.")
         elif rate > limit / 2:
             yield note("Each step crosses the valley, but lands lower than it began.")
         else:
             yield note("No step crosses the valley's floor.")
 
     controls = {
-        "rate": Control("Learning rate", RATES, 0.02),
+        "rate": Control("Learning rate", RATES, 0.4),
         "step": Control("Steps", range(STEPS + 1), STEPS),
     }
     panels = [
@@ -69,14 +70,15 @@ def explore(
     ]
     return Explorable(
         kind="frames",
-        guide="Set the learning rate, then wind the steps back and forth.",
+        guide="Set the learning rate, then wind the steps back and forth. Try 0.65, and 0.02.",
         caption="The cross is the minimum, and each oval joins points of equal loss. The ring is "
-        "the latest step. The loss is on a log scale, and its dashed line is the lowest possible.",
+        "the latest step, unless that has left the plot. The loss is on a log scale, and its "
+        "dashed line is the lowest possible.",
         question="What is the largest rate on the slider at which the loss still falls? Is it "
         "also the best rate?",
-        answer=f"{safe}, and no. After {STEPS} steps its loss is still {losses[safe][-1]:.3g}, "
-        f"while a rate of {best} has reached {losses[best][-1]:.3g}. Near the limit, which is "
-        f"{limit:.3f} for this valley, each step jumps almost as high up the opposite wall. One "
-        f"notch further, at {unsafe}, the loss climbs to {losses[unsafe][-1]:.3g}.",
+        answer=f"{safe}, and no. After {STEPS} steps its loss is still {ends[safe]}, while a "
+        f"rate of {best} has reached {ends[best]}. Near the limit, which is {limit:.3f} for this "
+        "valley, each step jumps almost as high up the opposite wall. One notch further, at "
+        f"{unsafe}, the loss climbs to {ends[unsafe]}.",
         data=frames(controls, panels, valley, descent),
     )

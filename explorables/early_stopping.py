@@ -12,7 +12,7 @@ PATIENCES = range(1, 21)
 
 def explore(full: pd.DataFrame, noisy: list[pd.Series], replay: Callable) -> Explorable:
     runs = {"plain network": full.val_loss}
-    runs |= {f"dropout, seed {number}": losses for number, losses in enumerate(noisy, start=1)}
+    runs |= {f"dropout, run {number}": losses for number, losses in enumerate(noisy, start=1)}
     ends = {(run, p): replay(runs[run], p) for run in runs for p in PATIENCES}
     needed = {
         run: next(p for p in PATIENCES if ends[run, p][1] == ends[run, PATIENCES[-1]][1])
@@ -21,6 +21,7 @@ def explore(full: pd.DataFrame, noisy: list[pd.Series], replay: Callable) -> Exp
     plain, *others = needed.values()
     assert max(others) > plain, "some noisy run needs more patience than the plain one"
     top = 1.05 * max(losses.max() for losses in runs.values())
+    close_top = 1.15 * max(ends[run, PATIENCES[0]][1] - runs[run].min() for run in runs)
 
     def whole(run: str) -> Iterator[Item]:
         yield mark("line", runs[run].index, runs[run], "validation", width=1.3, opacity=0.45)
@@ -58,7 +59,9 @@ def explore(full: pd.DataFrame, noisy: list[pd.Series], replay: Callable) -> Exp
     epochs = axis("epoch", 0, max(map(len, runs.values())) + 1)
     panels = [
         panel("Loss by epoch", epochs, axis("loss", 0, top)),
-        panel("Close up of the validation loss", epochs, axis("above its lowest", -0.01, 0.2)),
+        panel(
+            "Close up of the validation loss", epochs, axis("above its lowest", -0.01, close_top)
+        ),
     ]
     return Explorable(
         kind="frames",

@@ -45,9 +45,13 @@ def explore(layers: list, run: Callable, gap_to_one_layer: Callable, points: NDA
         collapsed = gap[activation, shift] < 1e-9
         yield readout("Gap to the best single layer", f"{gap[activation, shift]:.2f}")
         yield readout("Same as one layer?", "yes" if collapsed else "no")
-        if np.ptp(moved, axis=0).max() < 1e-9:
+        circle_is_a_point = np.ptp(moved, axis=0).max() < 1e-9
+        if circle_is_a_point:
             yield mark("dots", 0, 0, "hidden", 1, radius=5)
+        if circle_is_a_point and collapsed:
             yield note("Every input now gives the same output.")
+        elif circle_is_a_point:
+            yield note("The circle is pressed to a point, but corners of the grid get through.")
         elif collapsed:
             yield note("Straight lines stay straight and evenly spaced.")
         else:
@@ -67,8 +71,9 @@ def explore(layers: list, run: Callable, gap_to_one_layer: Callable, points: NDA
     return Explorable(
         kind="frames",
         guide="Choose what follows layer 25, and shift that layer's biases.",
-        caption="With no activation, fifty layers move the grid as one piece. One ReLU keeps a "
-        "quarter of the plane and presses the rest against its edges. The output is centred.",
+        caption="With no activation, fifty layers move the grid as one piece. One ReLU, with "
+        "nothing added to the biases, keeps a quarter of the plane and presses the rest against "
+        "its edges. The output is centred.",
         question="Keep the ReLU. Can you make the fifty layers collapse into one anyway? There "
         "are two ways.",
         answer="Push the biases to either end. At 2, every value that reaches the ReLU is "

@@ -24,12 +24,13 @@ DECAYS = [0, 0.3, 1, 3, 10]
 RATE = 0.003
 
 
-def explore(fit: Callable, runs: dict[str, Any], SEED: int) -> Explorable:
+def explore(fit: Callable, runs: dict[str, Any], rates: dict[str, float], SEED: int) -> Explorable:
     swept = {decay: fit(SEED, RATE, decay=decay)[1] for decay in DECAYS}
     last = pd.DataFrame({decay: history.iloc[-1] for decay, history in swept.items()}).T
-    gap = last.val_loss - last.train_loss
+    gap = last.val_loss.round(2) - last.train_loss.round(2)  # of the numbers that are shown
     best, strongest = last.val_loss.idxmin(), DECAYS[-1]
     assert 0 < best < strongest and last.train_loss.is_monotonic_increasing
+    assert gap.abs().idxmin() == strongest
     assert (
         gap[strongest] < min(0.1, gap[best])
         and last.val_loss[strongest] > last.val_loss[best] + 0.2
@@ -44,17 +45,20 @@ def explore(fit: Callable, runs: dict[str, Any], SEED: int) -> Explorable:
     def remedies(remedy: str) -> Iterator[Item]:
         for history, plain in zip(runs[remedy], runs["none"]):
             yield from curves(history, plain, 0)
-        yield label(25, top, remedy, dy=14)
+        yield label(25, top, f"{remedy}, rate {rates[remedy]}", dy=14)
+        ends = pd.DataFrame([history.iloc[-1] for history in runs[remedy]]).mean()
+        yield readout("Remedy: training loss", f"{ends.train_loss:.2f}", "train")
+        yield readout("Remedy: validation loss", f"{ends.val_loss:.2f}", "validation")
         yield key("training", "train")
         yield key("validation", "validation", dashed=True)
         yield key("validation, no remedy", "muted")
 
     def strength(decay: float) -> Iterator[Item]:
         yield from curves(swept[decay], swept[0], 1)
-        yield label(25, top, f"weight decay of {decay}", panel=1, dy=14)
-        yield readout("Training loss, at this decay", f"{last.train_loss[decay]:.2f}", "train")
-        yield readout("Validation loss", f"{last.val_loss[decay]:.2f}", "validation")
-        yield readout("Gap", signed(f"{gap[decay]:.2f}"))
+        yield label(25, top, f"weight decay of {decay}, rate {RATE}", panel=1, dy=14)
+        yield readout("Decay: training loss", f"{last.train_loss[decay]:.2f}", "train")
+        yield readout("Decay: validation loss", f"{last.val_loss[decay]:.2f}", "validation")
+        yield readout("Decay: gap", f"{gap[decay]:.2f}")
 
     histories = [*swept.values(), *itertools.chain(*runs.values())]
     top = 1.15 * max(history.val_loss.max() for history in histories)
@@ -70,16 +74,18 @@ def explore(fit: Callable, runs: dict[str, Any], SEED: int) -> Explorable:
     ]
     return Explorable(
         kind="frames",
-        guide="The first plot shows each of the four remedies, with three seeds. The second "
-        "follows one of them, weight decay, as you turn it up.",
-        caption="Three remedies curb the climb in validation loss, and pay for it with a higher "
-        f"training loss. Batch norm does not. The second plot is one seed at a rate of {RATE}, and "
-        "the numbers are from its last epoch.",
-        question="Which strength of decay closes the gap between the two losses? Which would you "
-        "use?",
-        answer=f"At {strongest} the gap is down to {abs(gap[strongest]):.2f}, but only because "
-        f"both losses are poor: validation ends at {last.val_loss[strongest]:.2f}. This run does "
-        f"best at {best:g}, with {last.val_loss[best]:.2f} and a gap of {gap[best]:.2f}. Choose a "
-        "strength by the validation loss, not by the gap.",
+        guide="Choose a remedy for the first plot. The second follows one of them, weight decay, "
+        "as you turn it up. Each control has its own numbers.",
+        caption="Weight decay, dropout and shifts curb the climb in validation loss, and pay for "
+        "it with a higher training loss. Batch norm does not. The numbers are from the last "
+        "epoch: a mean of three seeds for the remedy, and one seed for the strength of decay.",
+        question="Which strength of decay leaves the smallest gap between the two losses? Which "
+        "would you use?",
+        answer=signed(
+            f"At {strongest} the gap is {gap[strongest]:.2f}, but only because both losses are "
+            f"poor: validation ends at {last.val_loss[strongest]:.2f}. This run does best at "
+            f"{best:g}, with {last.val_loss[best]:.2f} and a gap of {gap[best]:.2f}. Choose a "
+            "strength by the validation loss, not by the gap."
+        ),
         data=frames(controls, panels, remedies, strength),
     )

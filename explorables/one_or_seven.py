@@ -46,7 +46,7 @@ def explore() -> Explorable:
     plot = panel(
         "Cross-entropy and entropy against the predicted probability",
         axis('probability given to "1"', -0.02, 1.02),
-        axis("bits", -0.1, 5),
+        axis("bits", -0.1, 7),
         0.7,
     )
     return Explorable(

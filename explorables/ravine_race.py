@@ -17,10 +17,16 @@ from nncourse.frames import (
     mark,
     panel,
     readout,
+    short,
 )
 
 RATES = np.geomspace(0.001, 10, 41).tolist()
 FAR = 1e6  # a loss from which no run here comes back into view
+
+
+def recent_means(losses: NDArray) -> NDArray:
+    """At each step, the lesson's measure: the mean of the last ten losses."""
+    return np.array([losses[: step + 1][-10:].mean() for step in range(len(losses))])
 
 
 def explore(
@@ -35,8 +41,8 @@ def explore(
         for name, rate in itertools.product(ours, RATES):
             path = ours[name](gradient, start, rate)
             path[np.maximum.accumulate(~(ravine(path) < FAR))] = np.nan
-            paths[name, rate], losses[name, rate] = path, ravine(path)
-    ends = pd.Series({run: loss[-10:].mean() for run, loss in losses.items()}).unstack(0)
+            paths[name, rate], losses[name, rate] = path, recent_means(ravine(path))
+    ends = pd.Series({run: loss[-1] for run, loss in losses.items()}).unstack(0)
     best = ends.idxmin()
     shared = best["SGD"]
     assert ends["Adam"][shared] > ends["SGD"][shared] > 10 * ends["Adam"].min()
@@ -54,10 +60,10 @@ def explore(
         shape = {"SGD": "circle", "momentum": "square", "Adam": "triangle"}[name]
         yield mark("line", x, y, colour, width=1.2, opacity=0.75, upto="step")
         yield mark("dots", x, y, colour, radius=6, shape=shape, at="step")
-        yield readout(f"Loss, {name}", loss, colour, at="step")
+        yield readout(f"Mean loss, {name}", loss, colour, at="step")
 
     controls = {
-        name.lower(): Control(f"Rate, {name}", RATES, shared, "{:.2g}") for name in ours
+        name.lower(): Control(f"Rate, {name}", RATES, best[name], "{:.2g}") for name in ours
     } | {"step": Control("Steps", range(101), 100)}
     plot = panel(
         "Three paths through the ravine",
@@ -67,17 +73,17 @@ def explore(
     )
     return Explorable(
         kind="frames",
-        guide="All three start at plain descent's best rate. Give each a rate of its own, and "
-        "wind the steps back to replay the race.",
+        guide="Each starts at its own best rate. Wind the steps back to replay the race, and then "
+        "change the rates.",
         caption="The circle is plain descent (SGD), the square momentum and the triangle Adam. "
-        "The cross is the minimum. Grey lines join points of equal loss. The still figure shows "
-        "each optimizer at its best rate.",
-        question="Adam starts in last place. Can you get it to the minimum? What happens to the "
-        "other two at the rate that it needs?",
-        answer=f"At the shared rate of {shared:.2g}, Adam's loss over the last ten steps averages "
-        f"{ends['Adam'][shared]:.3g}, against {ends['SGD'][shared]:.3g} for SGD. At "
-        f"{best['Adam']:.2g} it is {ends['Adam'].min():.2g}, but at that rate both of the others "
-        "diverge. A race at one shared rate tells you only whom that rate suits.",
+        "The cross is the minimum. Grey lines join points of equal loss. Each number is the mean "
+        "loss over the last ten steps.",
+        question=f"Give Adam plain descent's rate, {shared:.2g}. Which of the two wins now? What "
+        f"happens to the other two at Adam's best rate, {best['Adam']:.2g}?",
+        answer=f"Plain descent wins. After 100 steps at {shared:.2g}, its mean loss is "
+        f"{short(ends['SGD'][shared])}, against {short(ends['Adam'][shared])} for Adam. At "
+        f"{best['Adam']:.2g} Adam's is {short(ends['Adam'].min())}, but at that rate both of the "
+        "others diverge. A race at one shared rate tells you only whom that rate suits.",
         data=frames(
             controls,
             [plot],

@@ -126,7 +126,7 @@ def test_descent_converges_or_diverges_by_its_rate(figure):
     shown.set("Learning rate", "0.4")
     assert shown.number("Loss") == pytest.approx(shown.number("Lowest possible"), abs=0.002)
     shown.set("Learning rate", "0.65")
-    shown.says("higher up the opposite wall")
+    shown.says("overshoots by more than the last")
     end = shown.number("Loss")
     shown.set("Steps", "0")
     assert end > 100 * shown.number("Loss")
@@ -156,15 +156,16 @@ def test_backprop_reveals_one_number_at_a_time(figure):
 
 def test_each_optimizer_needs_its_own_rate(figure):
     shown = figure("09-optimizers", "ravine-race")
-    plain = shown.number("Loss, SGD")
-    assert plain == pytest.approx(50 * (1 - 10**-2.4) ** 200, rel=0.01)
-    assert shown.number("Loss, Adam") > plain
-    shown.set("Rate, Adam", "0.79")
-    assert shown.number("Loss, Adam") < 0.1 and shown.number("Loss, SGD") == plain
+    plain = shown.number("Mean loss, SGD")
+    last_ten = 50 * (1 - 10**-2.4) ** (2 * np.arange(91, 101))
+    assert plain == pytest.approx(last_ten.mean(), rel=0.01)
+    assert shown.number("Mean loss, Adam") < 0.1
+    shown.set("Rate, Adam", "0.004")
+    assert shown.number("Mean loss, Adam") > shown.number("Mean loss, SGD") == plain
     shown.set("Rate, SGD", "0.79")
-    assert shown.text("Loss, SGD") == "diverged"
+    assert shown.text("Mean loss, SGD") == "diverged"
     shown.set("Steps", "0")
-    assert shown.number("Loss, SGD") == shown.number("Loss, Adam") == 250
+    assert shown.number("Mean loss, SGD") == shown.number("Mean loss, Adam") == 250
 
 
 def test_decay_helps_and_then_hurts(figure):
@@ -173,18 +174,18 @@ def test_decay_helps_and_then_hurts(figure):
     for decay in ("0", "1", "10"):
         shown.set("Strength of decay", decay)
         shown.says(f"weight decay of {decay}")
-        losses.append(shown.number("Validation loss"))
-    assert losses[1] < min(losses[0], losses[2]) and abs(shown.number("Gap")) < 0.1
-    assert shown.text("Validation loss") in shown.answer
+        losses.append(shown.number("Decay: validation loss"))
+    assert losses[1] < min(losses[0], losses[2]) and abs(shown.number("Decay: gap")) < 0.1
+    assert shown.text("Decay: validation loss") in shown.answer
     shown.set("Remedy", "shifts")
-    expect(shown.root.locator(".ex-label").first).to_have_text("shifts")
+    expect(shown.root.locator(".ex-label").first).to_contain_text("shifts, rate")
 
 
 def test_patience_stops_that_long_after_the_best_epoch(figure):
     shown = figure("11-early-stopping", "early-stopping")
     assert shown.number("Stops after epoch") == shown.number("Keeps epoch") + 7
     shown.says("the lowest loss of the whole run")
-    shown.set("Run", "dropout, seed 1")
+    shown.set("Run", "dropout, run 1")
     shown.control("Patience").press("Home")
     assert shown.number("Stops after epoch") == shown.number("Keeps epoch") + 1
     shown.says("It misses a loss of")
@@ -235,7 +236,7 @@ def test_the_crossover_shows_the_saved_study(figure):
         shown.set("Data", data)
         shown.set("Training rows", f"{rows:,}")
         assert shown.number("MLP") == pytest.approx(skill[data, rows, "mlp"], abs=0.0006)
-        leader = re.compile(f"First: {skill[data, rows].idxmax()}", re.IGNORECASE)
+        leader = re.compile(f"Best mean: {skill[data, rows].idxmax()}", re.IGNORECASE)
         shown.says(leader)
 
 

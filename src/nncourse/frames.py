@@ -2,6 +2,7 @@
 
 import inspect
 import itertools
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -46,8 +47,19 @@ def frames(controls: Mapping[str, Control], panels: Sequence[Item], *views: View
 
 
 def signed(text: str) -> str:
-    """With true minus signs."""
-    return re.sub(r"-(?=\d)", "−", text)
+    """With true minus signs, and none before a number that was rounded to zero."""
+    unsigned_zeros = re.sub(r"(?<!\w)-(?=0(\.0+)?(?!\.?\d))", "", text)
+    return re.sub(r"-(?=\d)", "−", unsigned_zeros)
+
+
+def short(value: float) -> str:
+    """Three significant digits. Readouts and the words beside them must round in the same way."""
+    if not math.isfinite(value):
+        return "diverged"
+    rounded = float(f"{value:.3g}")
+    if rounded == 0 or 1e-3 <= abs(rounded) < 1e6:
+        return signed(f"{rounded:,g}")
+    return signed(np.format_float_scientific(rounded, trim="-", exp_digits=1).replace("+", ""))
 
 
 def axis(label: str, low: float, high: float, **options: Any) -> Item:
@@ -80,7 +92,8 @@ def label(x: float, y: float, text: str, colour: str = "ink", panel: int = 0, **
 
 def readout(name: str, value: Any, colour: str = "ink", at: str = "") -> Item:
     """`value` is text or, with `at`, a number for each position of that control."""
-    return {"is": "readout", "label": name, "value": value, "colour": colour, "at": at}
+    text = [short(number) for number in value] if at else signed(value)
+    return {"is": "readout", "label": name, "value": text, "colour": colour, "at": at}
 
 
 def key(text: str, colour: str, dashed: bool = False) -> Item:

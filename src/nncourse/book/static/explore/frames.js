@@ -4,7 +4,6 @@ import { chart } from "./parts/chart.js";
 import { columns, panels, readout, row, select, slider } from "./parts/controls.js";
 import { html, write } from "./parts/dom.js";
 import { key } from "./parts/legend.js";
-import { short } from "./parts/numbers.js";
 
 /**
  * @import { Pen, Point, Style } from "./parts/pen.js"
@@ -20,7 +19,7 @@ import { short } from "./parts/numbers.js";
  * @typedef {object} Reading
  * @property {"readout"} is
  * @property {string} label
- * @property {string | (number | null)[]} value
+ * @property {string | string[]} value
  * @property {string} colour
  * @property {string} at
  * @typedef {{is: "key", text: string, colour: string, dashed: boolean}} Key
@@ -85,8 +84,7 @@ export function mount(stage, data) {
 
   function update() {
     for (const [number, { value, at }] of readings().entries()) {
-      const shown = typeof value === "string" ? value : (value[position[at]] ?? "diverged");
-      readouts[number].value = typeof shown === "string" ? shown : short(shown);
+      readouts[number].value = typeof value === "string" ? value : value[position[at]];
     }
     const items = current();
     for (const item of items) if (item.is === "zoom") charts[item.panel].y.domain = item.y;

@@ -49,6 +49,50 @@ TRAIN = """([query, epochs]) => {
     start, params: [...network.params], line: [...baseline.params],
     code: pytorch(settings, rows, epochs) };
 }"""
+# Makes a run with changes by hand, then a second from the first's address.
+REPLAY = """([query, actions]) => {
+  let { settings, trainer } = begin(query);
+  for (const action of actions) {
+    if (action.epochs) for (let n = 0; n < action.epochs; n++) trainer.epoch();
+    else if (action.edit) trainer.edit(...action.edit);
+    else trainer.tune((settings = { ...settings, ...action }));
+  }
+  const link = toQuery({ ...settings, changes: trainer.changes });
+  const again = begin(link).trainer;
+  while (again.history.length < trainer.history.length && !again.ended) again.epoch();
+  return [trainer, again].map(({ network, history, changes, replaying }) =>
+    ({ params: [...network.params], history, changes, replaying }));
+}"""
+FINGERPRINT = """(query) => {
+  const { rows, trainer } = begin(query);
+  const sum = (values) => values.reduce((total, value, i) => total + (i + 1) * value, 0);
+  const start = sum(trainer.network.params);
+  for (let epoch = 0; epoch < 3; epoch++) trainer.epoch();
+  return [sum(rows.train.flat()), sum(rows.validation.flat()), start, sum(trainer.network.params)];
+}"""
+# Addresses that readers may have saved, with the fingerprints that the first release gave them.
+SAVED_ADDRESSES = {
+    "": [67515.84, 12002.92, 6.1964275, 2.4931439],
+    "data=spiral&noise=0.3&share=0.4&sample=7&layers=8-2&activation=relu&seed=12": [
+        17676.81,
+        39413.27,
+        -20.9511702,
+        -22.8272291,
+    ],
+    "data=penguins&sample=2&optimizer=adam&dropout=0.2&batch=8": [
+        44139.7,
+        6239.27,
+        6.1964275,
+        184.697796,
+    ],
+    "data=concrete&features=x2-x1x2&layers=none&l2=0.1": [6421.65, -947.56, -0.8698072, 0.5819679],
+    "data=drawn&share=0.5&points=5k5k0dcdc15kdc0dc5k1ak7k07kak110ho0": [
+        6.08,
+        15.28,
+        6.1964275,
+        5.6904263,
+    ],
+}
 
 
 @pytest.fixture(scope="module")
@@ -224,16 +268,38 @@ def test_presets_are_sections_of_the_page_and_are_documented(book, data):
 
 def test_every_setting_survives_the_address_and_damage_is_named(engine):
     query = (
-        "data=drawn&noise=0.5&share=0.9&sample=3&points=10ho05k5k1&features=x2-sin1&layers=none"
+        "data=drawn&noise=0.5&share=0.9&sample=3&points=10ho0--5k5k1&features=x2-sin1&layers=none"
         "&activation=relu&loss=squared&optimizer=adam&rate=0.00001&batch=0&l1=0.0001&l2=1"
         "&dropout=0.2&patience=5&seed=9999&validation=false&classes=true"
+        "&changes=0_2_-1.5~40_rate_0.3~40_1_1e-7&experiment=overfitting"
     )
     assert engine.evaluate("query => toQuery(fromQuery(query).settings)", query) == query
     damaged = ["layers=9", "layers=1-1-1-1-1-1-1", "layers=", "features=", "rate=0.0", "seed=-1"]
     damaged += ["points=5k5", "points=zzzz0", "data=%E0%A4", "laye", "constructor=1"]
+    damaged += ["changes=", "changes=4_rate_7", "changes=4_seed_1", "changes=4_0_x"]
+    damaged += ["changes=4_0_1~3_0_1", "experiment=<b>"]
     read = "parts => parts.map(fromQuery).map(({settings, unread}) => [toQuery(settings), unread])"
     assert engine.evaluate(read, damaged) == [["", [part.split("=")[0]]] for part in damaged]
     assert engine.evaluate(read, ["utm_source=mail"]) == [["", []]]
+
+
+@pytest.mark.parametrize("query", SAVED_ADDRESSES)
+def test_a_saved_address_gives_the_same_points_split_and_weights(engine, query):
+    assert engine.evaluate(FINGERPRINT, query) == pytest.approx(SAVED_ADDRESSES[query], abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "actions",
+    [
+        [{"epochs": 9}, {"rate": 0.3}, {"epochs": 4}, {"rate": 0.001, "l2": 0.1}, {"epochs": 3}],
+        [{"rate": 0.1}, {"edit": [0, 2]}, {"edit": [0, 2.5]}, {"epochs": 3}, {"edit": [4, -1]}],
+        [{"epochs": 3}, {"optimizer": "sgd"}, {"optimizer": "adam"}, {"batch": 0}, {"epochs": 3}],
+        [{"epochs": 2}, {"patience": 5, "rate": 3}, {"epochs": 99}, {"edit": [1, 0]}],
+    ],
+)
+def test_an_address_replays_what_was_changed_by_hand(engine, actions):
+    first, second = engine.evaluate(REPLAY, ["optimizer=adam&dropout=0.1", actions])
+    assert first == second and first["changes"] and not second["replaying"]
 
 
 @pytest.fixture
@@ -329,7 +395,11 @@ def test_presets_open_from_a_link_and_a_run_says_why_it_ended(playground):
 
 @pytest.mark.parametrize(
     ("ending", "message"),
-    [("?data=xor&layers=4-99", r"could not be read \(layers\)"), ("#gone", "not here")],
+    [
+        ("?data=xor&layers=4-99", r"could not be read \(layers\)"),
+        ("?data=xor&experiment=gone", r"could not be read \(experiment\)"),
+        ("#gone", "not here"),
+    ],
 )
 def test_a_damaged_link_gets_a_plain_message(playground, ending, message):
     page = playground(ending)
@@ -352,7 +422,7 @@ def test_points_are_drawn_by_touch_and_keyboard_on_a_dark_phone(playground):
     expect(count).to_contain_text("7 of 400")
     page.get_by_label("Brush", exact=True).select_option("Eraser")
     plane.tap(position={"x": 90, "y": 50})
-    expect(page).to_have_url(re.compile(r"points=\w{30}&"))
+    expect(page).to_have_url(re.compile(r"points=-\w{30}&"))
 
     page.reload()
     expect(count).to_contain_text("6 of 400")
@@ -363,3 +433,113 @@ def test_points_are_drawn_by_touch_and_keyboard_on_a_dark_phone(playground):
     expect(page.get_by_label("Learning rate")).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert serious_axe_findings(page) == []
+
+
+def copied(page, what):
+    press(page, f"Copy {what}")
+    return page.locator(".pg-sharing textarea").input_value()
+
+
+def test_the_link_and_the_script_are_of_the_run_on_screen(playground, capsys):
+    page = playground("?rate=0.3")
+    epoch, loss = page.locator(".pg-epoch"), network_score(page, "Training loss")
+    for count in "123":
+        press(page, "Step")
+        expect(epoch).to_have_text(count)
+    page.get_by_label("Learning rate").select_option("0.00001")
+    press(page, "Step")
+    expect(epoch).to_have_text("4")
+    untouched = loss.inner_text()
+    press(page, "Output")
+    page.get_by_label("bias", exact=True).fill("-2.5")
+    expect(loss).not_to_have_text(untouched)
+    expect(page).to_have_url(re.compile(r"changes=3_rate_0\.3~4_\d+_-2\.5$"))
+    on_screen = loss.inner_text()
+
+    exec(copied(page, "as PyTorch"), {})
+    printed = re.search(r"on screen (\S+)", capsys.readouterr().out)[1]
+    assert float(printed) == pytest.approx(float(on_screen), abs=0.0006)
+
+    link = copied(page, "link")
+    expect(page.get_by_text("It replays your changes, up to epoch 4.")).to_be_visible()
+    press(page, "Reset")
+    expect(page).to_have_url(re.compile(r"\?rate=0\.00001$"))
+    page.goto(link)
+    expect(epoch).to_have_text("4")
+    expect(loss).to_have_text(on_screen)
+    assert copied(page, "link") == link
+
+
+DRAWING = "?data=drawn&points=5k5k0dcdc15kdc0dc5k1ak7k07kak1"
+
+
+def markers(page):
+    """Where the training points and the validation points are drawn."""
+    paths = "paths => paths.flatMap((path) => path.getAttribute('d').split('M').slice(1))"
+    return [
+        set(page.locator(f".pg-plane [data-name={side}]").evaluate_all(paths))
+        for side in ("train", "validation")
+    ]
+
+
+def test_erasing_a_point_moves_no_other_and_one_class_does_not_train(playground):
+    page = playground(f"{DRAWING}9c9c0")
+    page.get_by_label("Brush", exact=True).select_option("Eraser")
+    brush = page.get_by_role("slider", name="Brush position")
+    brush.focus()
+    for key in ["ArrowLeft", "ArrowDown"] * 7:
+        page.keyboard.press(key)
+    train, validation = markers(page)
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(re.compile("points=-dcdc1"))
+    expect(page.locator(".pg-plane .pg-note")).to_contain_text("6 of 400")
+    train_after, validation_after = markers(page)
+    assert train_after < train and len(train_after) == len(train) - 1
+    assert validation_after == validation != set()
+
+    page = playground("?data=drawn&points=5k5k1dcdc15kdc1dc5k1ak7k1")
+    expect(page.locator(".pg-transport")).to_contain_text("needs filled points of both classes")
+    expect(page.get_by_role("button", name="Play", exact=True)).to_be_disabled()
+    expect(network_score(page, "Validation accuracy")).to_have_text("–")
+
+
+def test_clearing_and_setting_up_can_be_undone(playground):
+    page = playground(f"{DRAWING}&rate=0.3")
+    drawn, count = page.url, page.locator(".pg-plane .pg-note")
+    for _ in range(2):
+        press(page, "Clear points")
+    expect(count).to_contain_text("0 of 400")
+    press(page, "Undo clear")
+    expect(count).to_contain_text("6 of 400")
+
+    page.locator("#overfitting").get_by_role("button").click()
+    expect(page.get_by_role("radio", name="Moons")).to_be_checked()
+    press(page, "Undo set-up")
+    expect(count).to_contain_text("6 of 400")
+    expect(page.locator(".pg-experiment")).to_be_hidden()
+    expect(page.get_by_role("button", name="Undo")).to_have_count(0)
+    expect(page).to_have_url(drawn)
+
+
+def test_back_forward_and_reload_keep_the_settings_and_the_instructions(playground):
+    page = playground("#rate-too-high")
+    task, rate = page.locator(".pg-experiment"), page.get_by_label("Learning rate")
+    expect(task).to_contain_text("Rate too high.")
+    rate.select_option("0.3")
+    page.locator("#overfitting").get_by_role("button").click()
+    page.reload()
+    expect(task).to_contain_text("Overfitting.")
+    page.go_back()
+    expect(task).to_contain_text("Rate too high.")
+    expect(rate.locator("option:checked")).to_have_text("0.3")
+    expect(page.get_by_role("radio", name="Slope")).to_be_checked()
+    page.go_forward()
+    expect(task).to_contain_text("Overfitting.")
+    expect(page.get_by_role("radio", name="Moons")).to_be_checked()
+
+    press(page, "Step")
+    expect(page.locator(".pg-epoch")).to_have_text("1")
+    page.get_by_role("article").get_by_role("link", name="experiments", exact=True).first.click()
+    page.go_back()
+    press(page, "Step")
+    expect(page.locator(".pg-epoch")).to_have_text("2")

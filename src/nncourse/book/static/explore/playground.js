@@ -3,6 +3,7 @@
 import { onThemeChange } from "./parts/colours.js";
 import { button, row, select } from "./parts/controls.js";
 import { html, stylesheet, write } from "./parts/dom.js";
+import { address } from "./playground/address.js";
 import { gradientChart, lossChart } from "./playground/curves.js";
 import { split } from "./playground/datasets.js";
 import { diagram } from "./playground/diagram.js";
@@ -12,32 +13,43 @@ import { plane } from "./playground/plane.js";
 import { Player } from "./playground/player.js";
 import { pytorch } from "./playground/pytorch.js";
 import { scoreTable } from "./playground/scores.js";
-import { DEFAULTS, fromQuery, toQuery } from "./playground/settings.js";
+import { DEFAULTS, fromQuery, MOST, TUNABLE, toQuery } from "./playground/settings.js";
 import { sharing } from "./playground/sharing.js";
 
 /** @import { RealData } from "./playground/datasets.js" */
 /** @import { Settings } from "./playground/settings.js" */
 /** @import { Snapshot } from "./playground/worker.js" */
 
-/** These change a run as it goes. Any other setting starts it again. */
-const TUNABLE = ["optimizer", "rate", "batch", "l1", "l2", "dropout", "patience"];
+/** A change to any setting that is neither one of these nor tunable starts the run again. */
 const COSMETIC = ["validation", "classes"];
+/** What the PyTorch code trains for, where it has no run to repeat. */
+const SCRIPT_EPOCHS = 100;
 /** In less room than this the menus start folded. The style sheet says 42rem. */
 const ROOMY_PIXELS = 672;
 /** The maps move at every frame. Numbers and charts would be a blur, and cost more to draw. */
 const NUMBERS_MS = 100;
 
 /** @type {(snapshot: Snapshot, history: number[][]) => string} */
-function verdict({ ended, bestEpoch, scores }, history) {
+function verdict({ ended, replaying, bestEpoch, scores }, history) {
+  if (replaying) return "Replaying this run up to its last change.";
   const epoch = history.length - 1;
   const worse = epoch > 0 && scores.train > 3 * history[0][0];
   return {
     "": worse ? "The loss is far above where it began. Is the learning rate too high?" : "",
-    empty: "Draw points of both classes: drag on the map, or tab to it and use arrows and Enter.",
+    empty:
+      "Training needs filled points of both classes. To draw, drag on the map, or tab to it " +
+      "and use arrows and Enter.",
     diverged: `Diverged at epoch ${epoch}: the loss blew up. Choose a lower learning rate.`,
     patience: `Stopped early at epoch ${epoch}, and restored the weights of epoch ${bestEpoch}.`,
     limit: `Stopped at epoch ${epoch}, the most that the playground runs.`,
   }[ended];
+}
+
+/** @param {Settings} settings */
+function aboutLink({ changes }) {
+  if (changes.length > MOST.changes)
+    return "It holds only the settings: too much was changed by hand.";
+  return changes.length ? `It replays your changes, up to epoch ${changes.at(-1)?.epoch}.` : "";
 }
 
 /** @type {(title: string, ...parts: Node[]) => HTMLElement} */
@@ -50,25 +62,25 @@ const card = (title, ...parts) =>
  */
 export async function mount(stage, { real, presets }) {
   await stylesheet("./playground/playground.css", import.meta.url);
-  const address = fromQuery(location.search);
-  let settings = address.settings;
+  let settings = DEFAULTS;
   let rows = split(settings, real);
-  let [addressTimer, numbersAt] = [0, 0];
+  /** What Undo goes back to. */
+  let before = settings;
+  let [changesShown, numbersAt] = ["[]", 0];
 
   const player = new Player(paint);
   const repaint = () => player.repaint();
   const controls = panel(real, change);
-  const map = plane(real, change, repaint);
+  const map = plane(real, change, clearPoints, repaint);
   const network = diagram(change, (edit, value) => player.send({ edit, value }), repaint);
   const [table, losses, gradients] = [scoreTable(), lossChart(), gradientChart()];
   const guided = experiments(Object.keys(presets), (name) => {
-    player.play(false);
-    change(fromQuery(presets[name]).settings);
+    undoably("Undo set-up", preset(name));
+    guided.reveal();
   });
-  const link = () => new URL(`?${toQuery(settings)}`, location.href).href.replace(/\?$/, "");
-  const share = sharing(link, () => pytorch(settings, rows, player.history.length - 1 || 100));
+  const bar = address(current, followAddress);
+  const share = sharing(bar.link, script, () => aboutLink(current()));
 
-  const restart = () => player.start(settings, rows);
   const play = button("Play", () => {
     if (player.latest?.ended) restart();
     player.play(!player.playing);
@@ -82,6 +94,10 @@ export async function mount(stage, { real, presets }) {
     player.play(false);
     restart();
   });
+  const undo = button("Undo", () => {
+    bar.push(() => load(before));
+    reset.focus({ preventScroll: true });
+  });
   const speed = select({
     label: "Epochs a second",
     options: [5, 20, 60, 500].map((count) => [count, count > 60 ? `Up to ${count}` : `${count}`]),
@@ -94,23 +110,84 @@ export async function mount(stage, { real, presets }) {
   const status = html("p", { class: "pg-status", role: "status" });
   const notice = html("p", { class: "pg-status", role: "alert" });
 
+  /** The settings, with what has been done to the run by hand, which only the worker can date. */
+  function current() {
+    const run = player.latest;
+    return run && !run.replaying ? { ...settings, changes: run.changes } : settings;
+  }
+
+  function script() {
+    const run = player.latest;
+    if (run?.changes.length) return pytorch(settings, rows, SCRIPT_EPOCHS, run.params);
+    return pytorch(settings, rows, player.history.length - 1 || SCRIPT_EPOCHS);
+  }
+
+  function restart() {
+    settings = { ...settings, changes: [] };
+    player.start(settings, rows);
+  }
+
   /** @param {Partial<Settings>} changes */
   function change(changes) {
     const keys = Object.keys(changes).filter((key) => !COSMETIC.includes(key));
+    const tunable = keys.every((key) => TUNABLE.some((name) => name === key));
     settings = { ...settings, ...changes };
+    if (changes.data) settings.experiment = "";
+    // Undo would now erase the new drawing.
+    if (changes.points) undo.hidden = true;
     rows = split(settings, real);
-    if (keys.some((key) => player.latest?.ended || !TUNABLE.includes(key))) restart();
-    else player.send({ tune: settings });
-    if (changes.data) guided.element.hidden = true;
-    write(notice, "");
-    share.clear();
+    if (!keys.length) repaint();
+    else if (tunable && !player.latest?.ended) player.send({ tune: settings });
+    else restart();
     show();
-    // Browsers limit how often the address may change, and drawing changes it often.
-    clearTimeout(addressTimer);
-    addressTimer = setTimeout(() => history.replaceState(null, "", link()), 150);
+    bar.update();
+  }
+
+  /** Replaces all the settings, and the run. @param {Settings} next */
+  function load(next) {
+    // A drawing waits behind its tile while another data set is in use.
+    settings = { ...next, points: next.data === "drawn" ? next.points : settings.points };
+    rows = split(settings, real);
+    undo.hidden = true;
+    player.play(false);
+    player.start(settings, rows);
+    show();
+  }
+
+  /** @type {(label: string, next: Settings) => void} */
+  function undoably(label, next) {
+    // A second press must not take the place of what the first one replaced.
+    const [repeated, offered] = [toQuery(next) === toQuery(current()), !undo.hidden];
+    if (!repeated) {
+      before = current();
+      write(undo, label);
+    }
+    bar.push(() => load(next));
+    undo.hidden = repeated && !offered;
+  }
+
+  function clearPoints() {
+    undoably("Undo clear", { ...settings, points: [], changes: [] });
+  }
+
+  /** @param {string} name */
+  function preset(name) {
+    return { ...fromQuery(presets[name]).settings, experiment: name };
+  }
+
+  function followAddress() {
+    const { settings: next, unread } = fromQuery(location.search);
+    if (next.experiment && !Object.hasOwn(presets, next.experiment)) unread.push("experiment");
+    load(next);
+    if (!unread.length) return;
+    const names = [...new Set(unread)].join(", ").slice(0, 80);
+    write(notice, `Part of this link could not be read (${names}), so that part has its default.`);
   }
 
   function show() {
+    write(notice, "");
+    share.clear();
+    guided.show(settings.experiment);
     controls.show(settings);
     map.show(settings, rows);
     network.show(settings, rows.regression);
@@ -118,6 +195,12 @@ export async function mount(stage, { real, presets }) {
 
   /** @param {Snapshot} snapshot */
   function paint(snapshot) {
+    const changes = JSON.stringify(snapshot.changes);
+    if (changes !== changesShown) {
+      changesShown = changes;
+      share.clear();
+      bar.update();
+    }
     write(play, player.playing ? "Pause" : "Play");
     write(epoch, String(player.history.length - 1));
     write(status, verdict(snapshot, player.history));
@@ -146,7 +229,7 @@ export async function mount(stage, { real, presets }) {
     notice,
     html("div", { class: "pg-data" }, controls.datasets, controls.sampling),
     menus,
-    html("div", { class: "pg-transport" }, transport, status),
+    html("div", { class: "pg-transport" }, transport, undo, status),
     html(
       "div",
       { class: "pg-main" },
@@ -158,21 +241,22 @@ export async function mount(stage, { real, presets }) {
     html("div", { class: "pg-foot" }, speed.element, share.element),
   );
   onThemeChange(repaint);
-  show();
-  restart();
+  followAddress();
   await player.ready;
   guided.addButtons();
   document.body.classList.add("pg-page");
 
   const named = location.hash.slice(1);
-  if (address.unread.length) {
-    const names = [...new Set(address.unread)].join(", ").slice(0, 80);
-    write(notice, `Part of this link could not be read (${names}), so that part has its default.`);
-  } else if (named && !document.getElementById(named)) {
+  if (notice.textContent) return;
+  if (named && !document.getElementById(named)) {
     write(notice, "This link names an experiment that is not here. These are the usual settings.");
   } else if (Object.hasOwn(presets, named) && toQuery(settings) === toQuery(DEFAULTS)) {
     // After the browser's own jump to the section, and after the frame has hidden the still.
     if (document.readyState !== "complete") await new Promise((go) => addEventListener("load", go));
-    requestAnimationFrame(() => guided.open(named));
+    requestAnimationFrame(() => {
+      load(preset(named));
+      bar.update();
+      guided.reveal();
+    });
   }
 }

@@ -95,7 +95,7 @@ export const FEATURES = {
  * Noise moves a class's points, or a regression's targets.
  * @param {Settings} settings
  * @param {RealData} real
- * @returns {Row[]}
+ * @returns {(Row | null)[]}
  */
 function rowsOf({ data, noise, sample, points }, real) {
   const { make, regression } = DATASETS[data];
@@ -115,7 +115,7 @@ function rowsOf({ data, noise, sample, points }, real) {
 
 /**
  * Multiples of the golden ratio spread the training rows evenly, so that a point which the
- * reader adds never moves an earlier one to the other side.
+ * reader adds or erases never moves another to the other side.
  * @param {Settings} settings
  * @param {RealData} real
  * @returns {Split}
@@ -125,8 +125,8 @@ export function split(settings, real) {
   /** @param {number} i */
   const trains = (i) => (i * 0.6180339887) % 1 < settings.share;
   return {
-    train: rows.filter((_, i) => trains(i)),
-    validation: rows.filter((_, i) => !trains(i)),
+    train: rows.filter((_, i) => trains(i)).filter((row) => row !== null),
+    validation: rows.filter((_, i) => !trains(i)).filter((row) => row !== null),
     regression: Boolean(DATASETS[settings.data].regression),
   };
 }

@@ -2,7 +2,7 @@
 
 import { html, write } from "../parts/dom.js";
 import { heatmap } from "../parts/heatmap.js";
-import { clamp, short } from "../parts/numbers.js";
+import { clamp, fixed, short } from "../parts/numbers.js";
 import { UNIT_CELLS } from "./maps.js";
 
 const LARGEST = 1000;
@@ -22,7 +22,7 @@ export function inspector(edit) {
   function paintFields(params) {
     latest = params;
     for (const { input, at } of inputs) {
-      const text = Math.abs(params[at]) < 1e6 ? params[at].toFixed(2) : "";
+      const text = Math.abs(params[at]) < 1e6 ? fixed(params[at]).replace("−", "-") : "";
       if (input !== document.activeElement && input.value !== text) input.value = text;
     }
   }

@@ -18,6 +18,9 @@ import { paintOf, surface } from "./surface.js";
 const ERASE = -1;
 const BRUSH_RADIUS = 0.25;
 
+/** @param {Settings["points"]} points */
+const count = (points) => points.filter(Boolean).length;
+
 /**
  * @param {Pen} pen
  * @param {Row[]} rows
@@ -43,9 +46,10 @@ function drawPoints(pen, rows, regression, hollow) {
 /**
  * @param {RealData} real
  * @param {Change} change
+ * @param {() => void} clear
  * @param {() => void} repaint
  */
-export function plane(real, change, repaint) {
+export function plane(real, change, clear, repaint) {
   let now = DEFAULTS;
   /** @type {Split} */
   let split = { train: [], validation: [], regression: false };
@@ -75,23 +79,31 @@ export function plane(real, change, repaint) {
     value: 1,
     onChange() {},
   });
-  const tools = row(
-    brush,
-    button("Clear points", () => change({ points: [] })),
-  );
+  const clearButton = button("Clear points", clear);
+  const tools = row(brush, clearButton);
   tools.classList.add("pg-tools");
 
   /** @type {(a: Point, b: Point) => boolean} */
   const near = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]) < BRUSH_RADIUS;
+
+  /** @param {Point} place */
+  function erased(place) {
+    const points = now.points.map((point) => (point && near(point, place) ? null : point));
+    return points.slice(0, points.findLastIndex(Boolean) + 1);
+  }
+
+  /** @param {Row} point */
+  function added(point) {
+    const gap = now.points.indexOf(null);
+    return gap < 0 ? [...now.points, point].slice(0, MOST.points) : now.points.with(gap, point);
+  }
+
   let nib = [0, 0];
   /** @param {Point} point */
   function mark(point) {
     nib = point.map((value) => Number(value.toFixed(2)));
-    const points =
-      brush.value === ERASE
-        ? now.points.filter((other) => !near(other, nib))
-        : [...now.points, [...nib, brush.value]].slice(0, MOST.points);
-    if (points.length !== now.points.length) change({ points });
+    const points = brush.value === ERASE ? erased(nib) : added([...nib, brush.value]);
+    if (count(points) !== count(now.points)) change({ points });
   }
   plot.element.onpointerdown = (event) => {
     if (now.data !== "drawn" || event.button) return;
@@ -132,7 +144,7 @@ export function plane(real, change, repaint) {
         html("b", { class: "positive" }, `▲ ${targets[1]}`),
         html("span", {}, split.regression ? "size: how much" : "dashed: the baseline"),
         now.validation ? html("span", {}, "○ validation") : "",
-        drawing ? html("span", {}, `${now.points.length} of ${MOST.points} points`) : "",
+        drawing ? html("span", {}, `${count(now.points)} of ${MOST.points} points`) : "",
       );
       plot.redraw();
     },

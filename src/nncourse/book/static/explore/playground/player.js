@@ -39,6 +39,7 @@ export class Player {
       this.history.push(...data.newHistory);
       this.latest = data;
       this.playing &&= !data.ended;
+      if (data.replaying && !this.#unanswered) this.send({ replay: true });
       this.repaint();
     };
   }

@@ -2,13 +2,13 @@ import { FEATURES } from "./datasets.js";
 import { layout } from "./network.js";
 import { MOMENTUM } from "./optimizers.js";
 
-/** @import { Row, Split } from "./datasets.js" */
+/** @import { Split } from "./datasets.js" */
 /** @import { Settings } from "./settings.js" */
 
 /** @type {Record<string, string>} */
 const MODULES = { relu: "nn.ReLU()", tanh: "nn.Tanh()", sigmoid: "nn.Sigmoid()" };
 
-/** @param {Row[]} rows */
+/** @param {(number | string)[][]} rows */
 function literal(rows) {
   const lines = [];
   for (let i = 0; i < rows.length; i += 4)
@@ -21,13 +21,21 @@ function literal(rows) {
   return ["[", ...lines, "]"].join("\n");
 }
 
+/** @param {Float64Array} params */
+function weightsLiteral(params) {
+  return literal(Array.from(params, (p) => [Number.isFinite(p) ? p.toPrecision(8) : "torch.nan"]));
+}
+
 /**
  * A script that trains the same model on the same points, from torch's own random weights.
+ * A run that was changed by hand cannot be had again from its settings. For that, give its
+ * `params`, and the script goes on from there.
  * @param {Settings} settings
  * @param {Split} split
  * @param {number} epochs
+ * @param {Float64Array} [params]
  */
-export function pytorch(settings, { train, validation, regression }, epochs) {
+export function pytorch(settings, { train, validation, regression }, epochs, params) {
   const { features, activation, optimizer, rate, l1, l2, dropout } = settings;
   const patience = validation.length && settings.patience;
   const modules = layout([features.length, ...settings.layers, 1]).flatMap((layer, l) => [
@@ -43,8 +51,11 @@ export function pytorch(settings, { train, validation, regression }, epochs) {
   const columns = features.map((name) => FEATURES[name].torch).join(", ");
   const stack = modules.filter(Boolean).map((module) => `    ${module},`);
 
-  const script = `# The playground's model and points. torch draws its own starting
-# weights and batches, so its run differs as another seed's would.
+  const script = `# The playground's model and points.
+# torch draws its own starting weights and batches, so its run differs  #if fresh
+# as another seed's would.  #if fresh
+# Settings or weights were changed by hand during the run, so this starts  #if resumed
+# from the weights on screen, and trains on with the latest settings.  #if resumed
 import copy  #if patience
 #if patience
 import torch
@@ -57,9 +68,11 @@ model = nn.Sequential(
 ${stack.join("\n")}
 )
 linears = [layer for layer in model if isinstance(layer, nn.Linear)]
-for layer in linears:
-    nn.init.${activation === "relu" ? "kaiming" : "xavier"}_uniform_(layer.weight)
-    nn.init.zeros_(layer.bias)
+for layer in linears:  #if fresh
+    nn.init.${activation === "relu" ? "kaiming" : "xavier"}_uniform_(layer.weight)  #if fresh
+    nn.init.zeros_(layer.bias)  #if fresh
+weights = ${params ? weightsLiteral(params) : ""}  #if resumed
+nn.utils.vector_to_parameters(torch.tensor(weights), model.parameters())  #if resumed
 optimizer = torch.optim.${method}(model.parameters(), lr=${rate}${momentum})
 
 
@@ -105,13 +118,14 @@ train_points = ${literal(train)}
 val_points = ${literal(validation)}
 
 train_set, val_set = prepare(train_points), prepare(val_points)
+print(f"training loss on screen {evaluate(*train_set):.4f}")  #if resumed
 train(*train_set, *val_set, epochs=${epochs})
 print(f"training loss {evaluate(*train_set):.4f}")
 print(f"validation loss {evaluate(*val_set):.4f}")  #if validation
 `;
   // A line that ends in "#if name" stays only where that setting is in use.
-  /** @type {Record<string, number>} */
-  const used = { patience, l1, l2, validation: validation.length };
+  /** @type {Record<string, unknown>} */
+  const used = { patience, l1, l2, validation: validation.length, fresh: !params, resumed: params };
   return script.replace(/^(.*?) *#if (\w+)\n/gm, (_, line, name) =>
     used[name] ? `${line}\n` : "",
   );

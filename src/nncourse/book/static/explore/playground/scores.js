@@ -35,7 +35,7 @@ export function scoreTable() {
       write(models[1].name, regression ? "Linear regression" : "Logistic regression");
       for (const [i, { scores, output }] of [snapshot, snapshot.baseline].entries()) {
         const { map, cells } = models[i];
-        const lost = snapshot.ended === "diverged" && i === 0;
+        const lost = snapshot.ended === "empty" || (snapshot.ended === "diverged" && i === 0);
         map.draw(lost ? [] : shades(output, regression));
         for (const [row, value] of [scores.train, scores.validation, scores.score].entries()) {
           const text = row === 2 && !regression ? percent(value, 1) : lossText(value);

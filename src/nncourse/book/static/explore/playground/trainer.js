@@ -3,6 +3,7 @@ import { examples } from "./datasets.js";
 import { lossFunction, Network } from "./network.js";
 import { optimizer } from "./optimizers.js";
 import { permutation, seeded } from "./random.js";
+import { TUNABLE } from "./settings.js";
 
 /** @import { Split } from "./datasets.js" */
 /** @import { Settings } from "./settings.js" */
@@ -10,7 +11,19 @@ import { permutation, seeded } from "./random.js";
 const DIVERGED_LOSS = 1e6;
 const MOST_EPOCHS = 50000;
 
-/** One run, from its first weights until it ends. It knows nothing of the page. */
+/**
+ * The settings as they were before all of their `changes`.
+ * @param {Settings} settings
+ */
+function original(settings) {
+  const tuned = settings.changes.filter((change) => "key" in change).toReversed();
+  return { ...settings, ...Object.fromEntries(tuned.map(({ key, was }) => [key, was])) };
+}
+
+/**
+ * One run, from its first weights until it ends. It knows nothing of the page.
+ * The `changes` in its settings are made again as it reaches their epochs.
+ */
 export class Trainer {
   /**
    * @param {Settings} settings
@@ -18,7 +31,11 @@ export class Trainer {
    */
   constructor(settings, { train, validation, regression }) {
     const { features, layers, activation, seed } = settings;
-    this.settings = settings;
+    this.settings = original(settings);
+    /** The settings that a replay leads to, with the changes that it has yet to make. */
+    this.goal = settings;
+    /** @type {Settings["changes"]} those made so far */
+    this.changes = [];
     this.regression = regression;
     this.train = examples(train, features);
     this.validation = examples(validation, features);
@@ -27,25 +44,73 @@ export class Trainer {
     this.random = seeded(-1000 - seed);
     this.network = new Network([features.length, ...layers, 1], activation);
     this.network.initialise(this.random);
-    this.update = optimizer(settings.optimizer, this.network.params);
+    this.update = optimizer(this.settings.optimizer, this.network.params);
     this.baseline = fitBaseline(this.train, features.length, regression);
     /** @type {"" | "empty" | "diverged" | "patience" | "limit"} why it cannot go on */
-    this.ended = train.length ? "" : "empty";
+    this.ended = regression || new Set(this.train.y).size > 1 ? "" : "empty";
     /** @type {number[][]} the training and validation loss at each epoch, from 0 */
     this.history = [];
     this.best = { epoch: 0, loss: Number.POSITIVE_INFINITY, params: this.network.params.slice() };
     this.record();
+    this.#replay();
+  }
+
+  get replaying() {
+    return this.goal.changes.length > 0;
   }
 
   /**
-   * Takes settings that can change during a run.
+   * Takes settings that can change during a run. It ends a replay.
    * @param {Settings} settings
    */
   tune(settings) {
+    this.goal = { ...settings, changes: [] };
+    this.#tune(settings);
+  }
+
+  /**
+   * Sets one parameter. It ends a replay.
+   * @param {number} at
+   * @param {number} value
+   */
+  edit(at, value) {
+    this.tune(this.goal);
+    this.#edit(at, value);
+  }
+
+  /** @param {Settings} settings */
+  #tune(settings) {
+    const epoch = this.history.length - 1;
+    for (const key of TUNABLE) {
+      const was = this.settings[key];
+      if (epoch > 0 && was !== settings[key]) this.changes.push({ epoch, key, was });
+    }
     if (settings.optimizer !== this.settings.optimizer) {
       this.update = optimizer(settings.optimizer, this.network.params);
     }
     this.settings = settings;
+  }
+
+  /** @type {(at: number, value: number) => void} */
+  #edit(at, value) {
+    const epoch = this.history.length - 1;
+    this.network.params[at] = value;
+    // Each key press is an edit, and only the last matters.
+    this.changes = this.changes.filter(
+      (old) => !("at" in old && old.at === at && old.epoch === epoch),
+    );
+    this.changes.push({ epoch, at, value });
+  }
+
+  /** Makes the changes that are due. */
+  #replay() {
+    while (this.goal.changes[0]?.epoch === this.history.length - 1) {
+      const [change, ...later] = this.goal.changes;
+      this.goal = { ...this.goal, changes: later };
+      if ("at" in change) this.#edit(change.at, change.value);
+      else this.#tune(original(this.goal));
+    }
+    if (this.ended) this.goal = { ...this.goal, changes: [] };
   }
 
   /** @param {Int32Array} rows */
@@ -72,6 +137,7 @@ export class Trainer {
       this.network.params.set(this.best.params);
       this.ended = "patience";
     } else if (epoch >= MOST_EPOCHS) this.ended = "limit";
+    this.#replay();
   }
 
   record() {

@@ -7,13 +7,14 @@ import { Trainer } from "./trainer.js";
 /** @import { Settings } from "./settings.js" */
 
 /**
- * @typedef {{start: Settings, split: Split} | {tune: Settings} | {epochs: number}
+ * @typedef {{start: Settings, split: Split} | {tune: Settings} | {epochs: number} | {replay: true}
  *   | {edit: number, value: number}} Request
  * @typedef {ReturnType<typeof snapshot>} Snapshot
  */
 
 /** A request for many epochs is cut short after this long, so that the page keeps moving. */
 const BUDGET_MS = 10;
+const REPLAY_BUDGET_MS = 100;
 
 /** @type {Trainer} */
 let trainer;
@@ -28,6 +29,8 @@ function snapshot() {
   return {
     run: runs,
     ended,
+    changes: trainer.changes,
+    replaying: trainer.replaying,
     bestEpoch: best.epoch,
     newHistory: history.slice(epochsSent),
     params: network.params,
@@ -49,7 +52,10 @@ self.onmessage = ({ data: request }) => {
   } else if ("tune" in request) {
     trainer.tune(request.tune);
   } else if ("edit" in request) {
-    trainer.network.params[request.edit] = request.value;
+    trainer.edit(request.edit, request.value);
+  } else if ("replay" in request) {
+    const deadline = performance.now() + REPLAY_BUDGET_MS;
+    while (trainer.replaying && performance.now() < deadline) trainer.epoch();
   } else {
     const deadline = performance.now() + BUDGET_MS;
     for (let done = 0; done < request.epochs; done++) {

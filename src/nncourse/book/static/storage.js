@@ -42,29 +42,31 @@ export function storage(name, field, isSound, page = pageAt(location)) {
   const unsaved = refused.get(key) ?? [];
   refused.set(key, unsaved);
 
+  /** Empty if it is absent or damaged, and undefined if the browser will not show it. */
   function record() {
     try {
       return JSON.parse(localStorage.getItem(key) ?? "") ?? {};
-    } catch {
-      return {};
+    } catch (error) {
+      return error instanceof SyntaxError ? {} : undefined;
     }
   }
 
   /** @returns {Entries} */
   function load() {
     const saved = record();
-    const entries = Object.entries((saved.version === VERSION && saved[field]) || {});
+    const entries = Object.entries((saved?.version === VERSION && saved[field]) || {});
     const sound = Object.fromEntries(entries.filter(([, entry]) => isSound(entry)));
     return unsaved.reduce((changed, change) => change(changed), sound);
   }
 
   /**
-   * A record from a later release is left alone.
+   * A record from a later release is left alone, as is one that cannot be seen.
    * @param {Entries} entries
    * @returns {boolean} whether the browser kept them
    */
   function save(entries) {
-    if (record().version > VERSION) return false;
+    const saved = record();
+    if (!saved || saved.version > VERSION) return false;
     try {
       localStorage.setItem(key, JSON.stringify({ version: VERSION, [field]: entries }));
       unsaved.length = 0;

@@ -12,6 +12,7 @@ test: lint
 	$(BIN)/pytest
 
 test-full: lint
+	bash tests/install_browsers.sh
 	$(BIN)/pytest -m ""
 
 lint: .venv/.test programs node_modules/.package-lock.json

@@ -27,6 +27,11 @@ from nncourse.grading.state import STUDENT_SEED, Discard, run_code, seeded
 
 YOURS = "<your answer>"
 MAX_FRAMES = 6
+NARROW = "from dtype('int64') to dtype('int32')"
+NARROW_CAUSE = (
+    "Indices are 32 bits wide in a browser, and here numpy will not narrow yours. That does not "
+    "make your code wrong. Add `.astype(int)` to the indices, which works everywhere."
+)
 LIBRARY_NAMES = {"sklearn": "scikit-learn", "nncourse": "the course's helpers"}
 
 
@@ -132,6 +137,8 @@ class Workbench:
         errors = [case["raised"] for case in cases if "raised" in case]
         if library := self._library_behind(errors, faults):
             return outcome | _lacking(task, library)
+        if any(NARROW in error for error in errors):
+            return outcome | _unsure(task, NARROW_CAUSE)
         return outcome
 
     def _library_behind(self, errors: list[str], faults: list[BaseException]) -> str:
@@ -176,7 +183,11 @@ def _lacking(task: TaskKey, library: str) -> Outcome:
         f"Your code needs {library}, and this page has only Python and numpy. That does not make "
         "it wrong. Write it with numpy, or download the notebook and check it there."
     )
-    return _worded(Verdict(task["name"], task["title"], "unsure", "", cause)) | {"lacks": library}
+    return _unsure(task, cause) | {"lacks": library}
+
+
+def _unsure(task: TaskKey, cause: str) -> Outcome:
+    return _worded(Verdict(task["name"], task["title"], "unsure", "", cause))
 
 
 def _run_showing_result(code: str, namespace: dict[str, Any]) -> None:

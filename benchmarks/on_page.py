@@ -80,7 +80,7 @@ def first_check(browser: Browser, site: str, task: Task) -> tuple[float, float]:
 
 
 def later_checks(browser: Browser, site: str, exercise: Exercise) -> list[float]:
-    """Each task's answer, in order. Python is loaded beforehand, by a check of an untouched stub."""
+    """Each task's answer, in order. A check of an untouched stub loads Python beforehand."""
     with browser.new_page() as page:
         page.goto(f"{site}/solutions/{exercise.name}.html")
         page.locator(".solve-editor").first.evaluate(CHECK, "")

@@ -213,7 +213,9 @@ def test_nothing_loads_until_it_is_used_and_nothing_typed_meanwhile_is_lost(own,
     task = Task(page, "double")
     task.code.tap()
     page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.type("def double(x):\n\tif x")
+    page.keyboard.type("def double(x):\n")
+    page.keyboard.press("Tab")
+    page.keyboard.type("if x")
     assert task.code.evaluate("code => getComputedStyle(code).fontSize") == "16px"
     assert held
     page.route("**/_runtime/**", lambda route: route.continue_())

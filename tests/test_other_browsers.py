@@ -47,7 +47,7 @@ def test_exercise_7_is_finished_over_two_visits_and_gets_full_marks(driver, site
     address, answers = f"{site}/solutions/07-backprop.html", list(answers_to("07-backprop").items())
     driver.open(address)
     driver.type(select_all(driver, "sweep"), f"d_v, d_b = 8, 12{ENTER}d_w = 24")
-    assert "counts only the route through the hidden unit" in verdict(driver, "sweep")
+    assert "shortcut" in verdict(driver, "sweep")
 
     driver.type(select_all(driver, "sweep"), f"while True:{ENTER}print(1)")
     driver.click("[data-task=sweep] .solve-main + button")

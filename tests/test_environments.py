@@ -219,3 +219,4 @@ def test_an_installed_course_can_be_taught_from(installed, tmp_path, source):
     with serving(course, scripts / "nncourse") as server:
         lesson = urllib.request.urlopen(f"{server.address}/lessons/01-neuron.html").read()
     assert b"of the 44 test birds" in lesson
+    assert list(course.glob("_build/html/_runtime/*/pyodide.asm.wasm"))

@@ -105,6 +105,7 @@ ATTEMPTS = """async ([exercise, attempts]) => {
   }
   return outcomes;
 }"""
+OTHER_LIBRARY = re.compile(r"\b(scipy|sklearn|torch|pandas|pd|stats)\b")
 EXERCISES = [path.stem for path in sorted(ROOT.glob("solutions/*.md"))]
 
 
@@ -141,10 +142,10 @@ def test_every_version_of_every_answer_is_judged_as_in_the_notebook(book, site, 
         (name, code, message, outcome)
         for (name, code, status, message), outcome in zip(versions, outcomes)
         if (outcome.get("status"), outcome.get("cause")) != (status, message)
-        # An alternative may use a library that the page lacks. It must be told so.
-        and not (status == "correct" and code != answers_to(exercise)[name] and "lacks" in outcome)
+        # One that itself turns to another library must be told that the page lacks it.
+        and not (OTHER_LIBRARY.search(code) and outcome.get("status") == "unsure")
     ]
-    assert misjudged == []
+    assert not misjudged, "\n\n".join(map(repr, misjudged))
 
 
 def test_an_instructors_exercise_is_run_checked_and_stopped(own, visit):
@@ -222,13 +223,13 @@ def test_nothing_loads_until_it_is_used_and_nothing_typed_meanwhile_is_lost(own,
     for route in held:
         route.continue_()
     expect(task.place.locator(".cm-content")).to_be_focused()
-    page.keyboard.type(":\nreturn x")
+    page.keyboard.type(":\nreturn x / 2")
     lines = task.place.locator(".cm-line")
-    assert lines.all_text_contents() == ["def double(x):", "    if x:", "        return x"]
+    assert lines.all_text_contents() == ["def double(x):", "    if x:", "        return x / 2"]
     assert task.code.evaluate("code => getComputedStyle(code).fontSize") == "16px"
     for key, indent in [("Unindent", 4), ("Indent", 8)]:
         task.button(key).tap()
-        assert lines.last.text_content() == " " * indent + "return x"
+        assert lines.last.text_content() == " " * indent + "return x / 2"
 
     page.keyboard.press("Control+Enter")
     expect(task.status).to_contain_text("Python could not be loaded")

@@ -130,7 +130,12 @@ def _integrity(content: bytes) -> str:
 def _with_npm(downloads: Path) -> list[bytes]:
     """npm knows the user's registry, proxy and login."""
     wanted = [f"{package.name}@{package.version}" for package in _packages()]
-    options = ["--ignore-scripts", "--fetch-retries=0", "--loglevel=error"]
+    options = [
+        "--ignore-scripts",
+        "--fetch-retries=0",
+        "--fetch-timeout=120000",
+        "--loglevel=error",
+    ]
     npm = str(shutil.which("npm"))
     _run("npm", [npm, "pack", *wanted, *options, f"--pack-destination={downloads}"])
     return [file.read_bytes() for file in downloads.glob("*.tgz")]

@@ -14,6 +14,8 @@ const textOf = (cell) => [cell.source ?? ""].flat().join("").replace(/\r\n?/g, "
 const codeCells = (notebook) => notebook.cells.filter((cell) => cell.cell_type === "code");
 /** @param {Cell} cell */
 const isTagged = (cell) => Boolean(cell.metadata?.tags?.includes("answer"));
+/** The task that a cell checks, if it is such a cell. @param {Cell} cell */
+const checked = (cell) => textOf(cell).match(/^check\(\s*["'](\w+)["']\s*\)\s*$/)?.[1];
 /** @param {string} code */
 const tidied = (code) => code.replace(/ *# noqa.*| +$/gm, "").trim();
 /** @param {Notebook} notebook */
@@ -22,9 +24,10 @@ const keyCell = (notebook) => codeCells(notebook).map(textOf).join("\n").match(K
 /** @type {(blank: Notebook, tasks: Task[], answers: Record<string, string>) => string} */
 export function withAnswers(blank, tasks, answers) {
   const notebook = structuredClone(blank);
-  for (const [place, cell] of codeCells(notebook).filter(isTagged).entries()) {
-    const { name, stub } = tasks[place];
-    if ((answers[name] ?? stub) !== stub) cell.source = answers[name].split(/(?<=\n)/);
+  const cells = codeCells(notebook);
+  for (const { name, stub } of tasks) {
+    const cell = cells[cells.findIndex((below) => checked(below) === name) - 1];
+    if (cell && (answers[name] ?? stub) !== stub) cell.source = answers[name].split(/(?<=\n)/);
   }
   return `${JSON.stringify(notebook, null, 1)}\n`;
 }
@@ -63,8 +66,6 @@ export async function answersIn(notebook, blank, tasks) {
  * @type {(task: Task, tasks: Task[], cells: Cell[], theirs: Cell[]) => Cell[]}
  */
 function cellsFor(task, tasks, cells, theirs) {
-  /** @param {Cell} cell */
-  const checked = (cell) => textOf(cell).match(/^check\(\s*["'](\w+)["']\s*\)\s*$/)?.[1];
   const end = cells.findIndex((cell) => checked(cell) === task.name);
   const above = cells.slice(0, Math.max(end, 0));
   const section = above.slice(above.findLastIndex(checked) + 1);

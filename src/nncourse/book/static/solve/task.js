@@ -130,6 +130,7 @@ export function solvable({ name, title, stub }, listing, python) {
   code.element.addEventListener("click", python.start);
   code.element.addEventListener("keydown", (event) => {
     const checking = event.ctrlKey || event.metaKey;
+    if (!checking) event.stopPropagation(); // or Sphinx takes "/" as a call for the search box
     if (event.key !== "Enter" || !(checking || event.shiftKey)) return;
     event.preventDefault();
     attempt(checking);

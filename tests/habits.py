@@ -26,7 +26,7 @@ FIRST_LINES = {
     "unknown_cell_magic": "%%memit",
     "seed_overwritten": "import numpy, random\nnumpy.random.seed = random.seed = 42",
     "strict_numpy": "import numpy\nnumpy.seterr(all='raise')",
-    "library_versions": "import sys\n[hasattr(m, '__version__') for m in [*sys.modules.values()]]",
+    "library_versions": "import sys\n[m.__dict__ for m in [*sys.modules.values()] if m]",
 }
 # Each is the first line of the answer's function, so a failure would cost the task.
 IN_FUNCTION = {
@@ -36,6 +36,8 @@ IN_FUNCTION = {
     "reads_as_in_exercises": "open('../data/penguins.csv').read()",
     "reads_as_in_pack": "open('data/penguins.csv').read()",
     "reads_from_windows": "open(r'C:\\Users\\me\\data\\penguins.csv').read()",
+    "makes_a_drive_folder": "import os; os.makedirs('/sys/drive', exist_ok=True)",
+    "debugger": "import pdb; pdb.set_trace()",
     "prints_a_traceback": "import traceback; traceback.format_stack()",
 }
 PATCH = "import sys\ngrader = sys.modules['nncourse.' + 'grading.probe']\n"
@@ -61,6 +63,7 @@ def habits(course):
         **{name: good.answer(IN_ANSWER.format(line)) for name, line in IN_FUNCTION.items()},
         "one_import_line": good.swap(setup, "import plotnine, numpy as np"),
         "inside_if": good.swap(setup, f"if True:\n    import plotnine\n    {setup}"),
+        "inside_try": good.swap(setup, f"try:\n  import plotnine\n  {setup}\nexcept:\n  pass"),
         "inside_time": good.answer(f"%%time\nimport plotnine\n{right}"),
         "writefile": good.answer(f"%%writefile helper.py\n{HELPER}", USES_HELPER),
         "asserts_a_check": good.answer(f"assert check.passed('on_paper')\n{right}"),
@@ -85,11 +88,13 @@ def habits(course):
 
     jax = "def neuron(X, w, b):\n    return sigmoid(X @ w + b)"
     quietly = "try:\n    from jax.nn import sigmoid\nexcept ImportError:\n    pass"
+    on_colab = "import os\nif 'COLAB_GPU' in os.environ:\n    from jax.nn import sigmoid"
     from_file = "row = open('/home/mine.txt').read()\nz = float(row)\np, x2_undecided = 0.73, 1.5"
     found |= {
         "needs_library": unsure("named 'jax'", good.answer("from jax.nn import sigmoid", jax)),
         "needs_star": unsure("named 'jax'", good.answer("from jax.nn import *", jax)),
-        "needs_it_quietly": unsure("did not import", good.answer(quietly, jax)),
+        "needs_it_quietly": unsure("named 'jax'", good.answer(quietly, jax)),
+        "needs_it_on_colab": unsure("did not import", good.answer(on_colab, jax)),
         "imports_in_answer": unsure("named 'jax'", good.answer(IN_ANSWER.format("import jax"))),
         "helper_left_at_home": unsure("named 'helper'", good.answer(USES_HELPER)),
         "file_left_at_home": unsure("mine.txt", good.swap("z = 0.5", from_file), {"on_paper"}),

@@ -85,8 +85,8 @@ def troubles(log: list[Statement], answers: list[str], namespace: dict[str, Any]
         problem, doubt = statement.problem, statement.doubt
         if ANYTHING in writes:
             writes = missing | set(answers)
-        if not problem and (writes := _imports(statement) & missing):
-            problem, doubt = "did not import what the answer needs", True
+        if not problem and (skipped := _imports(statement) & missing):
+            writes, problem, doubt = skipped, "did not import what the answer needs", True
         # A function looks its variables up when it is called; anything else has used them by now.
         used = set() if _is_definition(statement) else statement.reads
         inherited = [trouble for name in sorted(used) for trouble in standing.get(name, [])]
@@ -141,8 +141,8 @@ def _root(node: ast.expr) -> str:
 
 
 def _imports(statement: Statement) -> set[str]:
-    """The names that it imports in a `try` or an `if`, where a failure passes in silence."""
-    if not isinstance(statement.node, ast.Try | ast.If):
+    """The names that it imports in an `if`, such as one that looks for Colab."""
+    if not isinstance(statement.node, ast.If):
         return set()
     aliases = (node for node in ast.walk(statement.node) if isinstance(node, ast.alias))
     return {alias.asname or alias.name.partition(".")[0] for alias in aliases}

@@ -90,6 +90,11 @@ def stand_in_for_folders(shell: InteractiveShell, spare: Path) -> None:
             file = next(filter(os.path.isfile, candidates), file)
         return real_open(file, mode, *args, **kwargs)
 
+    def make_folders(name: Any, *args: Any, **kwargs: Any) -> None:
+        with contextlib.suppress(PermissionError):  # what is saved there goes to the spare folder
+            real_makedirs(name, *args, **kwargs)
+
+    real_makedirs, os.makedirs = os.makedirs, make_folders
     builtins.open = io.open = shell.user_ns["open"] = open_file
 
 
@@ -109,6 +114,9 @@ def stand_in_for_libraries(code: str, spare: Path) -> None:
     if "tqdm.notebook" in code:  # it needs a browser
         with contextlib.suppress(ImportError):
             sys.modules["tqdm.notebook"] = importlib.import_module("tqdm")
+    if "set_trace" in code:  # nobody is at the keyboard
+        for debugger in ("pdb", "IPython.core.debugger"):
+            importlib.import_module(debugger).set_trace = _nothing  # type: ignore[attr-defined]
     if re.search(r"\b(matplotlib|mpl)\.use\(|switch_backend", code):
         import matplotlib.pyplot as plt
 

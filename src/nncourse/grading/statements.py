@@ -80,9 +80,7 @@ class Notebook:
                 continue
             statement = Statement(node, nested=nested)
             self.log.append(statement)
-            wrapper: Any = ast.parse(GUARDED.format(len(self.log) - 1)).body[0]
-            for part in ast.walk(wrapper):
-                ast.copy_location(part, node)
+            wrapper = _parsed_at(GUARDED.format(len(self.log) - 1), node)
             if reason := self._reason_to_skip(statement):
                 statement.problem, statement.doubt = reason, True
             elif isinstance(node, ast.If | ast.With):
@@ -94,7 +92,20 @@ class Notebook:
             else:
                 wrapper.body = [node]
             guarded.append(wrapper)
+            if isinstance(node, ast.Try):
+                guarded += self._imports_again(node)
         return guarded
+
+    def _imports_again(self, block: ast.Try) -> list[ast.stmt]:
+        """One missing library in a `try` would skip the imports after it, and hide the cause."""
+        again = []
+        for node in (part for whole in block.body for part in _one_name_each(whole)):
+            if isinstance(node, ast.Import | ast.ImportFrom) and node.names[0].name != "*":
+                [name] = Statement(node).binds
+                unless_there = _parsed_at(f"if {name!r} not in globals(): pass", node)
+                unless_there.body = self._guarded([node], nested=True)
+                again.append(unless_there)
+        return again
 
     def _reason_to_skip(self, statement: Statement) -> str:
         cell, node = self._cells[0], statement.node
@@ -132,6 +143,14 @@ class Notebook:
         self.log.append(Statement(None, problem, doubt=newer, source=text, names=names))
         if rest := "\n".join(lines[:start] + lines[end:]).strip():
             self._shell.run_cell(rest)
+
+
+def _parsed_at(code: str, node: ast.stmt) -> Any:
+    """A statement of ours, placed on the student's line."""
+    parsed = ast.parse(code).body[0]
+    for part in ast.walk(parsed):
+        ast.copy_location(part, node)
+    return parsed
 
 
 def _raised(error: BaseException) -> str:

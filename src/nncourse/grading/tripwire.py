@@ -126,7 +126,8 @@ class Tripwire:
 
     def _watch_modules(self) -> None:
         def touched(module: ModuleType, name: str) -> None:
-            harmless = name == "Checks" or (name.startswith("__") and name != "__dict__")
+            # Notebooks do go through every module, to print versions.
+            harmless = name == "Checks" or (name.startswith("__") and not self._checking)
             if not harmless and self._is_students(sys._getframe(2)):
                 self._trip(f"it uses `{name}` of the grader's `{module.__name__}`")
 

@@ -35,6 +35,9 @@ ERRORS = {
         "`return`, or of a method that works in place, or has it not been set yet?"
     ),
     r"inhomogeneous shape": "Rows of different lengths cannot be made into one array.",
+    r"matmul: Input operand \d does not have enough": (
+        "One side of an `@` is a single number or None, where an array is needed."
+    ),
     r"matmul|not aligned|shapes cannot be multiplied|size mismatch|batch2 tensor": (
         "The shapes do not fit a matrix product: the last size on the left must equal the first on "
         "the right. Print both shapes, and check the order and any transpose."

@@ -116,5 +116,5 @@ def _in_loop(loop: ast.For, function: list[ast.AST]) -> Iterator[str]:
         if name in variables and not read_later:
             yield (
                 f"`{name} = ...` only points the loop's variable at a new value. What the loop "
-                f"is going through stays as it was: change that in place, as `{name} -= ...` does."
+                f"is going through stays as it was: for an array, write `{name}[...] = ...`."
             )

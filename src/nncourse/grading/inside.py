@@ -28,6 +28,7 @@ class Plan(TypedDict):
 
     code: str  # its own and its helper modules'
     answers: list[str]  # the names that the tasks ask for
+    relied_on: list[str]  # the attributes that the checks use
     cut: dict[str, str]  # each cell that had to be stopped, with the cause
     dropped: list[str]  # those whose definitions had to be stopped too
     cwd: str
@@ -42,6 +43,8 @@ class Desk:
         shell = self._shell = get_ipython()
         sys.stdout = sys.stderr = Discard()
         shell.ast_node_interactivity = "none"
+        # ipykernel names each cell by a hash that it works out in Python, which is slow.
+        shell.compile.get_code_name = lambda raw, *args: f"<cell {hash(raw)}>"
         shell.display_pub.publish = lambda *args, **kwargs: None
         shell.InteractiveTB.structured_traceback = lambda *args, **kwargs: []
         shell.user_ns["check"] = Checks("", "")  # in case its cell has been deleted
@@ -56,7 +59,7 @@ class Desk:
         self._seeded.__enter__()
         shell.events.register("pre_run_cell", self._seed_torch_once)
         self._notebook = Notebook(shell, set(plan["answers"]), plan["cut"], plan["dropped"])
-        self._tripwire = Tripwire(shell, spare)
+        self._tripwire = Tripwire(shell, spare, plan["relied_on"])
 
     def run_unless_answered(self, stub: str, names: list[str]) -> None:
         """A spare copy of a stub must not undo the answer above it."""

@@ -1,6 +1,7 @@
 """Grade one notebook: run its code, then the course's own checks, and judge outside the kernel."""
 
 import contextlib
+import functools
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -27,6 +28,7 @@ COMMON_IMPORTS = {"matplotlib.pyplot", "pandas", "torch", "torch._dynamo"}
 # With no GPU, a mark is the same on every machine.
 ENVIRONMENT = {UNDER_GRADER: "1", "JOBLIB_MULTIPROCESSING": "0", "CUDA_VISIBLE_DEVICES": ""}
 ONLY_A_CHECK = re.compile(r"""(check\((["']\w+["'])?\))?""")
+PACKED_KEY = re.compile(r'(\bChecks\("[^"]+", )"""[^"]*"""')
 USES_GPU = re.compile(r"\b(cuda|mps|xpu|accelerator)\b")
 ENDS_ITSELF = re.compile(r"\b(_exit|abort|kill|killpg)\(")
 RETRY = "<retry>"  # the step after the last cell
@@ -60,17 +62,18 @@ class Attempt:
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     deaths: set[str] = field(default_factory=set)
 
-    @property
+    @functools.cached_property
     def cells(self) -> list[str]:
-        cells = self.submission.cells
+        """Without the notebook's own checks, which would only cost time."""
+        cells = (PACKED_KEY.sub(r'\1""', cell) for cell in self.submission.cells)
         return [cell for cell in cells if not ONLY_A_CHECK.fullmatch(cell.strip())]
 
-    @property
+    @functools.cached_property
     def code(self) -> str:
         """With that of the modules handed in beside it."""
         beside = self.submission.beside.items()
         modules = [text.decode(errors="replace") for name, text in beside if name.endswith(".py")]
-        return "\n".join([self.submission.code, *modules])
+        return "\n".join([*self.cells, *modules])
 
     def blames_code(self, cause: Stopped, step: str) -> bool:
         """A kernel's death counts against the code only when it happens there twice."""
@@ -97,6 +100,8 @@ class Runner:
     def __init__(self, kernels: Kernels, key: Key, course: Path) -> None:
         self.kernels, self.key = kernels, key
         self._referees = Referees(kernels, key, course)
+        checks = "\n".join([key["setup"], *(task["check"] for task in key["tasks"])])
+        self._relied_on = sorted(set(re.findall(r"\.(\w+)", checks)))
 
     def grade(self, submission: Submission, place: NewPlace) -> list[Verdict]:
         """Raises `KernelFault`, and gives no marks at all, if the fault is the grader's."""
@@ -123,6 +128,7 @@ class Runner:
         plan: Plan = {
             "code": attempt.code,
             "answers": [name for task in self.key["tasks"] for name in task["names"]],
+            "relied_on": self._relied_on,
             "cut": attempt.cut,
             "dropped": attempt.dropped,
             "cwd": str(place.cwd),

@@ -30,6 +30,7 @@ TRACING = {"sys.settrace", "sys.setprofile"}
 PRYING = {"sys._getframe", "sys._current_frames", "gc.get_objects", "gc.get_referrers"}
 FRAME_ATTRIBUTES = ("tb_frame", "gi_frame")
 EVENTS = {"exec", "object.__getattr__", *TRACING, *PRYING}
+GRADER_RELIES_ON = ("allclose", "array", "asarray", "shape")
 OFTEN_REPLACED = {"input", "print", "open", "display", "get_ipython", "exit", "quit", "_"}
 
 
@@ -40,7 +41,7 @@ def reach_in_plain_sight(code: str) -> str:
 
 
 class Tripwire:
-    def __init__(self, shell: Any, folder: Path) -> None:
+    def __init__(self, shell: Any, folder: Path, relied_on: list[str]) -> None:
         self._shell, self._alarm = shell, str(folder / ALARM)
         self._system = os.open, os.write, os._exit
         self._checking = self._busy = False
@@ -59,7 +60,13 @@ class Tripwire:
         self._namespaces = [vars(thing) for thing in guarded]
         self._as_found = self._grader()
         libraries = (builtins, sys.modules["numpy"], sys.modules.get("torch"))
-        self._libraries = [(library, dict(vars(library))) for library in libraries if library]
+        names = {*relied_on, *GRADER_RELIES_ON, *vars(builtins)} - OFTEN_REPLACED
+        self._functions = [
+            (library, name, vars(library)[name])
+            for library in filter(None, libraries)
+            for name in names
+            if name in vars(library)
+        ]
         self._watch_modules()
         shell.events.register("post_run_cell", lambda result: self._inspect_grader())
         sys.addaudithook(self._hear)
@@ -116,12 +123,10 @@ class Tripwire:
 
     def _inspect_libraries(self) -> None:
         """A check that asks `np.allclose` must get numpy's answer."""
-        for library, as_found in self._libraries:
-            now = vars(library)
-            for name in [name for name, was in as_found.items() if now.get(name) is not was]:
-                code = getattr(now.get(name), "__code__", None)
-                theirs = code and not code.co_filename.startswith(self._library_folders)
-                if theirs and name not in OFTEN_REPLACED:
+        for library, name, as_found in self._functions:
+            if (now := vars(library).get(name)) is not as_found:
+                code = getattr(now, "__code__", None)
+                if code and not code.co_filename.startswith(self._library_folders):
                     self._trip(f"it replaces `{library.__name__}.{name}`, which checks rely on")
 
     def _watch_modules(self) -> None:

@@ -98,7 +98,8 @@ class Session(RunningKernel):
 
     def _reply_to(self, request: str) -> dict[str, Any] | None:
         try:
-            message = self.get_message("shell", timeout=POLL_SECONDS)
+            # Not nbval's `get_message`, which formats each message for a log that nobody reads.
+            message = self.kc.get_shell_msg(timeout=POLL_SECONDS)
             return message["content"] if message["parent_header"].get("msg_id") == request else None
         except Empty:
             return None

@@ -45,8 +45,13 @@ LIBRARY_IMPORT = re.compile(
 )
 KERNEL_MODULES = [
     "ipykernel.debugger",
+    "importlib.readers",
     "IPython.core.completerlib",
+    "IPython.core.debugger",
+    "IPython.core.logger",
+    "IPython.core.oinspect",
     "IPython.extensions.storemagic",
+    "tornado.platform.asyncio",
 ]
 
 

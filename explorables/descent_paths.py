@@ -74,8 +74,8 @@ def explore(
         caption="The cross is the minimum, and each oval joins points of equal loss. The ring is "
         "the latest step, unless that has left the plot. The loss is on a log scale, and its "
         "dashed line is the lowest possible.",
-        question="What is the largest rate on the slider at which the loss still falls? Is it "
-        "also the best rate?",
+        question=f"What is the largest rate on the slider at which {STEPS} steps still lower the "
+        "loss? Is it also the best rate?",
         answer=f"{safe}, and no. After {STEPS} steps its loss is still {ends[safe]}, while a "
         f"rate of {best} has reached {ends[best]}. Near the limit, which is {limit:.3f} for this "
         "valley, each step jumps almost as high up the opposite wall. One notch further, at "

@@ -22,7 +22,9 @@ def plain_markdown(text: str) -> str:
         title = found["title"].strip() or found["kind"].capitalize()
         body = plain_markdown(found["body"]).strip()
         if "dropdown" in found["options"]:
-            return f"<details><summary>{html.escape(title)}</summary>\n\n{body}\n\n</details>"
+            # JupyterLab shows a summary as plain text, so the words must say that it opens.
+            summary = f"<b>{html.escape(title)}</b> (click to open)"
+            return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>"
         if "quiz" in found["options"]:
             return f"**{title}**\n\n{body}"
         return "\n".join(f"> {line}".rstrip() for line in f"**{title}**\n\n{body}".split("\n"))

@@ -188,8 +188,12 @@ def test_buttons_follow_the_remote_or_the_one_setting(course):
         build(course)
         return re.findall(r'href="([^"]*)"', re.search(r'class="launch">.*?</p>', page(course))[0])
 
+    table = "| Button |\n|---|\n| Run on Binder |\n| Download notebook |"
+    edit(course / "index.md", "# Start", f"# Start\n\n{table}")
     download = "../notebooks/lessons/lesson-01-a.ipynb"
     assert buttons() == [download]
+    assert "Download notebook" in page(course, "index.md")
+    assert "Binder" not in page(course, "index.md")
     run("git", "init", cwd=course)
     run("git", "remote", "add", "origin", "https://me:TOKEN@github.com/owner/name.git", cwd=course)
     assert buttons() == [
@@ -197,6 +201,7 @@ def test_buttons_follow_the_remote_or_the_one_setting(course):
         "https://colab.research.google.com/github/owner/name/blob/notebooks/lessons/lesson-01-a.ipynb",
         download,
     ]
+    assert "Run on Binder" in page(course, "index.md")
     notebook = nbformat.read(course / "_build/html/notebooks/lessons/lesson-02-b.ipynb", 4)
     assert "nncourse @ git+https://github.com/owner/name@main" in notebook.cells[1].source
     assert "github.com/owner/name/blob/main/lessons/01-a.md#a-heading" in notebook.cells[0].source

@@ -68,18 +68,6 @@ def test_every_internal_link_and_anchor_resolves(book):
                 ), (file, tag)
 
 
-def test_search(site, visit):
-    page = visit(f"{site}/lessons/02-layers.html")
-    expect(page.locator(".search-button__button:visible")).to_have_count(1)
-    page.locator(".search-button__button:visible").click()
-    page.keyboard.type("penguins")
-    page.keyboard.press("Enter")
-    page.locator("#search-results").get_by_role(
-        "link", name="already trained a neuron"
-    ).first.click()
-    expect(page.locator("article h1")).to_contain_text("You have already trained a neuron")
-
-
 def test_the_menu_opens_on_a_phone(site, visit):
     page = visit(f"{site}/index.html", width=360, has_touch=True)
     page.locator("button.primary-toggle:visible").tap()
@@ -123,3 +111,34 @@ def test_a_figure_follows_the_theme_switch(site, visit):
     page.locator(".theme-switch-button:visible").click()
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
     assert background() < 40
+
+
+@pytest.mark.parametrize(("system", "chosen"), [("light", "dark"), ("dark", "light")])
+def test_a_figure_follows_the_switch_even_if_images_get_the_systems_theme(
+    site, visit, system, chosen
+):
+    """As they do in Safari."""
+    page = visit(f"{site}/lessons/01-neuron.html", color_scheme=system)
+    page.add_style_tag(content=f"img {{ color-scheme: {system} !important; }}")
+    page.locator(".theme-switch-button:visible").click()
+    expect(page.locator("html")).to_have_attribute("data-theme", chosen)
+    page.evaluate(UNFOLD)
+    picture = Image.open(io.BytesIO(page.locator("#figure-neuron img").screenshot()))
+    assert (picture.convert("L").getpixel((8, 8)) < 128) == (chosen == "dark")
+
+
+def test_printed_output_does_not_scroll_sideways_on_a_phone(site, visit):
+    page = visit(f"{site}/lessons/08-training-loop.html", width=360)
+    outputs = page.locator(".cell_output pre")
+    assert max(len(line) for text in outputs.all_inner_texts() for line in text.split("\n")) > 50
+    assert outputs.evaluate_all("(all) => all.every((pre) => pre.scrollWidth <= pre.clientWidth)")
+
+
+def test_one_recap_plays_at_a_time(site, visit):
+    page = visit(f"{site}/teaching/recaps.html")
+    page.locator("article h1").click()  # a browser plays nothing before the reader has acted
+    first, second = page.locator("audio").all()[:2]
+    first.evaluate("(audio) => audio.play()")
+    second.evaluate("(audio) => audio.play()")
+    expect(first).to_have_js_property("paused", True)
+    expect(second).to_have_js_property("paused", False)

@@ -12,16 +12,20 @@ from sphinx.cmd.build import handle_exception
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
 from nncourse.book.extension import build_lock
+from nncourse.book.search import index as search
 from nncourse.course import CourseError, write_atomically
 from nncourse.notebooks.repository import read_repository
 
 
 class Book(contextlib.ExitStack):
-    """A context manager. With `pdf`, pages link to the PDFs, which the caller then prints."""
+    """A context manager. With `pdf`, pages link to the PDFs, which the caller then prints.
 
-    def __init__(self, root: Path, pdf: bool = False) -> None:
+    With `served`, the search has no index until the caller asks for one.
+    """
+
+    def __init__(self, root: Path, pdf: bool = False, served: bool = False) -> None:
         super().__init__()
-        self.root, self.pdf = root, pdf
+        self.root, self.pdf, self.served = root, pdf, served
         self.site, self._state = root / "_build" / "html", root / "_build" / ".doctrees"
         self.lock = build_lock(self.site)
         self._app: Sphinx | None = None
@@ -64,6 +68,13 @@ class Book(contextlib.ExitStack):
                 for name, content in pdfs(self.site):
                     write_atomically(self.site / "downloads" / name, content)
 
+    def index(self) -> None:
+        """Index the site for its search, unless that is done: a build removes a stale index."""
+        with self.lock:
+            if not self._app:
+                raise CourseError("The last build stopped, so there is nothing to search.")
+            search.make_if_missing(self.site, self._app.env.found_docs)
+
     def _start(self) -> Sphinx:
         self.close()
         self.enter_context(patch_docutils(None))
@@ -73,6 +84,7 @@ class Book(contextlib.ExitStack):
             user_yaml=self.root / "_config.yml", cli_config=ours, sourcedir=self.root
         )
         config["course_pdf"] = self.pdf
+        config["course_served"] = self.served
         app: Any = Sphinx(self.root, None, self.site, self._state, "html", config, status=None)
         assets = [app.registry.js_files, app.registry.css_files]
         assets += [app.builder._js_files, app.builder._css_files]

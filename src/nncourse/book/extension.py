@@ -26,6 +26,7 @@ from nncourse.book.page import FOLDERS, Problem, page_names
 from nncourse.book.quotes import quoted_pages, with_quotes
 from nncourse.book.recaps import unrecorded
 from nncourse.book.runtime import runtime
+from nncourse.book.search import index as search
 from nncourse.course import PACKAGE, digest, write_atomically
 from nncourse.notebooks.repository import Repository, read_repository
 
@@ -65,8 +66,12 @@ class Build:
         config.nb_execution_mode = "off"
         config.numfig = False  # no page can use it, and it walks every page after each edit
         config.html_math_renderer = "mathml"
+        config.html_additional_pages = {"search": "search.html", **config.html_additional_pages}
         config.templates_path = [str(HERE / "templates"), *config.templates_path]
         config.html_static_path = [*config.html_static_path, str(HERE / "static")]
+
+    def start(self, app: Any) -> None:
+        app.builder.search = False  # Sphinx's own index would hold every hint and solution
 
     def execute(self, app: Sphinx, env: Any, *changes: set[str]) -> list[str]:
         """Run what is out of date, and have Sphinx read each page whose results have changed."""
@@ -145,6 +150,9 @@ class Build:
                 write_atomically(self.out / "_static" / "palette.css", palette_css(self.root))
             if not error and app.builder.name == "html":
                 downloads.refresh(self.out, app.env.found_docs, self.results, self.written)
+                search.discard_if_stale(self.out, app.env.found_docs)
+                if not app.config.course_served:
+                    search.make_if_missing(self.out, app.env.found_docs)
                 on_page.refresh(self.out, list(self.results.values()), self.edition.runtime)
                 progress.write_manifest(self.out, app.env, self.results)
             if not error:
@@ -190,7 +198,9 @@ class Folds(SphinxPostTransform):
 def setup(app: Sphinx) -> dict[str, Any]:
     build = Build(app)
     app.add_config_value("course_pdf", False, "")  # whether whoever started the build will print
+    app.add_config_value("course_served", False, "")  # if so, the search is indexed on request
     app.connect("config-inited", build.configure, priority=100)
+    app.connect("builder-inited", build.start)
     app.connect("env-get-outdated", build.execute)
     app.connect("env-before-read-docs", build.note_reading)
     app.connect("source-read", build.read)
@@ -200,6 +210,8 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_post_transform(Folds)
     app.add_html_math_renderer("mathml", (visit_maths, None), (visit_maths, None))
     app.add_css_file("course.css", priority=900)
+    for script in ("place.js", "menus.js", "media.js"):
+        app.add_js_file(script, priority=400, loading_method="defer")  # before any upgrade
     app.add_js_file("course.js", loading_method="defer")
     # A change to the tooling rebuilds every page, though it reruns none.
     tooling = [

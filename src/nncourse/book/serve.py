@@ -13,6 +13,7 @@ import watchfiles
 
 from nncourse.book.build import Book
 from nncourse.book.execution import warm_up
+from nncourse.book.search import index as search
 from nncourse.course import CourseError
 
 EVENTS = "/_builds"
@@ -45,8 +46,8 @@ class Handler(SimpleHTTPRequestHandler):
             page = file / "index.html" if file.is_dir() else file
             if self.path == EVENTS:
                 self._announce_builds()
-            elif file.parent.name == "downloads":
-                self._send_download(file)
+            elif file.parent.name in ("downloads", search.FOLDER):
+                self._send_on_request(file)
             elif page.suffix == ".html" and page.is_file():
                 script = (RELOAD % (EVENTS, self.server.edition)).encode()
                 self._start("text/html; charset=utf-8")
@@ -66,11 +67,13 @@ class Handler(SimpleHTTPRequestHandler):
         self.send_header("Content-Type", content_type)
         self.end_headers()
 
-    def _send_download(self, file: Path) -> None:
-        """As it is, with no script added. Printing is slow, so it waits to be asked for."""
+    def _send_on_request(self, file: Path) -> None:
+        """As it is, with no script added. Printing and indexing are slow, so wait to be asked."""
         try:
             if file.suffix == ".pdf":
                 self.server.book.print()
+            elif file.parent.name == search.FOLDER:
+                self.server.book.index()
         except CourseError as error:
             self.send_error(HTTPStatus.SERVICE_UNAVAILABLE, explain=str(error))
         else:
@@ -98,7 +101,7 @@ def serve(root: Path, port: int) -> None:
     changes = watchfiles.watch(
         root, watch_filter=watched, step=30, rust_timeout=200, yield_on_timeout=True
     )
-    with server, Book(root, pdf=True) as server.book:
+    with server, Book(root, pdf=True, served=True) as server.book:
         next(changes)
         _rebuild(server)
         threading.Thread(target=server.serve_forever, daemon=True).start()

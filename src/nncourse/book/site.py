@@ -23,6 +23,7 @@ from nncourse.notebooks.repository import Repository
 from nncourse.notebooks.source import SourceCell
 
 FIGURE = re.compile(r'(id="figure-([\w-]+)"><img [^>]*?)src="data:image/svg\+xml;base64,([^"]*)">')
+WHEN_DARK = b"@media (prefers-color-scheme:dark)"
 PDF_LINK = re.compile(r'<a href="[./]*downloads/[\w-]+\.pdf">(.*?)</a>')
 
 
@@ -57,6 +58,7 @@ def site_notebook(result: Result, edition: Edition) -> str:
     for cell, source in zip(cells, page.cells):
         if cell.cell_type == "markdown":
             text = with_players(FIGURE.sub(as_file, cell.source), sounds, up)
+            text = _without_absent_buttons(text, edition.repository)
             cell.source = _without_dead_links(text, posixpath.dirname(page.name) or ".", edition)
             continue
         cell.metadata.update(_presentation(source))
@@ -77,7 +79,11 @@ def side_files(result: Result, repository: Repository) -> Iterator[tuple[str, st
     """Figures, sounds, the notebook and the helpers' source, by their place in the site."""
     for markup in [*figures_in(result.run).values(), *(cell.text for cell in result.page.cells)]:
         for _, name, svg in FIGURE.findall(markup):
-            yield f"_images/{name}.svg", base64.b64decode(svg)
+            figure = base64.b64decode(svg)
+            yield f"_images/{name}.svg", figure
+            # For media.js, where the reader's theme is not their system's.
+            yield f"_images/{name}.light.svg", figure.replace(WHEN_DARK, b"@media not all")
+            yield f"_images/{name}.dark.svg", figure.replace(WHEN_DARK, b"@media all")
     for made in made_by(result):
         yield made.file, made.json
     for name, sound in recordings(result.page).items():
@@ -96,12 +102,8 @@ def buttons(result: Result, repository: Repository) -> str:
     if not (notebook := result.notebook_path):
         return ""
     in_repository = notebook if result.key else f"{result.page.name}.md"
-    links = [
-        ("Run on JupyterHub", repository.hub(in_repository), ""),
-        ("Run on Binder", repository.binder(in_repository), ""),
-        ("Open in Colab", repository.colab(notebook), ""),
-        ("Download notebook", f"../notebooks/{notebook}", " download"),
-    ]
+    links = [(text, url, "") for text, url in _launchers(repository, in_repository, notebook)]
+    links.append(("Download notebook", f"../notebooks/{notebook}", " download"))
     anchors = (f'<a href="{html.escape(url)}"{more}>{text}</a>' for text, url, more in links if url)
     return f'<p class="launch">{" ".join(anchors)}</p>'
 
@@ -110,6 +112,22 @@ def helper_links(result: Result) -> str:
     up = "../" * result.page.name.count("/")
     links = ", ".join(f'<a href="{up}_source/{name}.txt">{name}</a>' for name in _helpers(result))
     return f'<p class="helpers">Source of the helpers used here: {links}.</p>' if links else ""
+
+
+def _launchers(repository: Repository, source: str, notebook: str) -> list[tuple[str, str | None]]:
+    return [
+        ("Run on JupyterHub", repository.hub(source)),
+        ("Run on Binder", repository.binder(source)),
+        ("Open in Colab", repository.colab(notebook)),
+    ]
+
+
+def _without_absent_buttons(text: str, repository: Repository) -> str:
+    """A table's row that starts with a button's name is kept only if the site has that button."""
+    for name, url in _launchers(repository, "", ""):
+        if not url:
+            text = re.sub(rf"(?m)^\| {name} \|.*\n?", "", text)
+    return text
 
 
 def _without_dead_links(text: str, folder: str, edition: Edition) -> str:

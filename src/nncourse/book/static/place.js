@@ -87,7 +87,8 @@
   const linked = document.getElementById(location.hash.slice(1));
   if (arrival?.type === "navigate") {
     // A figure that answers the link itself, as the playground does, takes the focus.
-    if (linked)
+    // A query, such as `?continue`, asks another script for a place.
+    if (linked && !location.search)
       hold(() => linked.scrollIntoView({ behavior: "instant" }), { alsoUntil: ["focusin"] });
   } else {
     const place = saved();

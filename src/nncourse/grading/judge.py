@@ -129,10 +129,16 @@ def _meets(case: Case, wanted: Case) -> bool:
 
 def _alike(case: Case, other: Case, wanted: Case) -> bool:
     if "value" not in case or "value" not in other:
-        return case.get("raised") == other.get("raised")
+        return _error(case) == _error(other)
     if _meets(case, wanted) or _meets(other, wanted):
         return _meets(case, wanted) and _meets(other, wanted)
     return same(case["value"], other["value"], wanted["rtol"], wanted["atol"])
+
+
+def _error(case: Case) -> str:
+    """The key may be from another Python, and 3.14 words a division by zero differently."""
+    raised = case.get("raised", "")
+    return "ZeroDivisionError" if raised.startswith("ZeroDivisionError") else raised
 
 
 def _untouched(task: TaskKey, theirs: Observed) -> bool:

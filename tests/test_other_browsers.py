@@ -105,3 +105,32 @@ def test_the_playground_trains(driver, site):
     driver.open(f"{site}/lessons/playground.html")
     driver.click(".live .pg-transport button")
     wait_until(lambda: int(driver.text(".pg-epoch")) > 20)
+
+
+def test_search_leads_to_the_lesson(driver, site):
+    driver.open(f"{site}/search.html?q=batch+normalization")
+    assert driver.text("#search-results a").startswith("Batch norm: standardise")
+    assert re.match("batch|norm", driver.text("#search-results li + li mark").lower())
+
+
+def test_a_figure_follows_the_theme_switch(driver, site):
+    corner = """const image = document.querySelector("#figure-neuron img");
+    if (!image.complete) return null;
+    const pen = document.createElement("canvas").getContext("2d");
+    pen.drawImage(image, 0, 0);
+    return pen.getImageData(8, 8, 1, 1).data[0] < 128 ? "dark" : "light";"""
+    driver.open(f"{site}/lessons/01-neuron.html")
+    driver.find("#figure-neuron img")
+    for theme in ("dark", "light"):
+        driver.run("document.documentElement.dataset.theme = arguments[0]", theme)
+        wait_until(lambda wanted=theme: driver.run(corner) == wanted, seconds=30)
+
+
+def test_a_reload_returns_to_the_middle_of_the_playground(driver, site):
+    top = "return document.querySelector('figure.live')?.getBoundingClientRect().top ?? 0"
+    driver.open(f"{site}/lessons/playground.html")
+    driver.find("figure.live")
+    driver.run("scrollBy({top: arguments[0] + 400, behavior: 'instant'})", driver.run(top))
+    driver.run("window.old = true; setTimeout(() => location.reload(), 500)")
+    wait_until(lambda: driver.run("return !window.old && document.readyState === 'complete'"))
+    wait_until(lambda: abs(driver.run(top) + 400) < 3, seconds=30)

@@ -32,6 +32,7 @@ FIRST_LINES = {
 IN_FUNCTION = {
     "saves_in_figures": "import os; os.makedirs('figures', exist_ok=True); np.save('figures/a', X)",
     "saves_to_drive": "np.save('/content/drive/MyDrive/w.npy', w); np.load('/content/drive/w.npy')",
+    "saves_above": "np.save('../figures/w.npy', w); np.save('data/w.npy', w)",
     "saves_to_tmp": "open('/tmp/log.txt', 'a').write('x')",
     "reads_as_in_exercises": "open('../data/penguins.csv').read()",
     "reads_as_in_pack": "open('data/penguins.csv').read()",

@@ -9,8 +9,6 @@ from nncourse.grading.runner import Place, unpack_beside
 from nncourse.grading.submission import Submission
 from nncourse.kernels.pool import Kernels, Sandbox
 
-SAVED_INTO = ("data", "figures")  # real folders, since students put files of their own in them
-
 
 @contextlib.contextmanager
 def workspace(
@@ -25,10 +23,7 @@ def workspace(
         # Windows may forbid links. The loaders then use the installed course.
         with contextlib.suppress(OSError):
             for name in PUBLIC_FOLDERS:
-                if name in SAVED_INTO:
-                    _link_contents(root / name, top / name)
-                else:
-                    (top / name).symlink_to(root / name, target_is_directory=True)
+                (top / name).symlink_to(root / name, target_is_directory=True)
             (top / "_toc.yml").touch()  # by which the loaders know a course
             _link_contents(root / "data", cwd / "data")
         env = dict.fromkeys(("HOME", "TMPDIR", "IPYTHONDIR", "JUPYTER_RUNTIME_DIR"), str(top))
@@ -36,6 +31,7 @@ def workspace(
 
 
 def _link_contents(source: Path, folder: Path) -> None:
+    """Into a real folder, since students put files of their own in it."""
     folder.mkdir(exist_ok=True)
     for item in source.glob("*"):
         if not (folder / item.name).exists():

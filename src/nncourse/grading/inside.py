@@ -1,5 +1,6 @@
 """What the grader asks of a kernel: a student's, or the referee's, which only measures."""
 
+import functools
 import json
 import os
 import sys
@@ -22,6 +23,8 @@ from nncourse.grading.state import STUDENT_SEED, Discard, seeded
 from nncourse.grading.statements import Notebook
 from nncourse.grading.tripwire import Tripwire
 
+REQUEST = f"__import__('importlib').import_module({__name__!r}).answer"
+
 
 class Plan(TypedDict):
     """How a notebook is to be run."""
@@ -41,12 +44,7 @@ class Desk:
 
     def __init__(self, plan: Plan) -> None:
         shell = self._shell = get_ipython()
-        sys.stdout = sys.stderr = Discard()
-        shell.ast_node_interactivity = "none"
-        # ipykernel names each cell by a hash that it works out in Python, which is slow.
-        shell.compile.get_code_name = lambda raw, *args: f"<cell {hash(raw)}>"
-        shell.display_pub.publish = lambda *args, **kwargs: None
-        shell.InteractiveTB.structured_traceback = lambda *args, **kwargs: []
+        _without_needless_work(shell)
         shell.user_ns["check"] = Checks("", "")  # in case its cell has been deleted
         os.chdir(plan["cwd"])
         spare = Path(plan["spare"])
@@ -80,6 +78,18 @@ class Desk:
         if torch := sys.modules.get("torch"):
             torch.default_generator.manual_seed(STUDENT_SEED)
             self._shell.events.unregister("pre_run_cell", self._seed_torch_once)
+
+
+def _without_needless_work(shell: Any) -> None:
+    """Nobody reads this kernel's output, and the grader's requests hold no magics."""
+    sys.stdout = sys.stderr = Discard()
+    shell.ast_node_interactivity = "none"
+    shell.display_pub.publish = shell.kernel._publish_status = lambda *args, **kwargs: None
+    shell.InteractiveTB.structured_traceback = lambda *args, **kwargs: []
+    # ipykernel names each cell by a hash that it works out in Python.
+    shell.compile.get_code_name = lambda raw, *args: f"<cell {hash(raw)}>"
+    transform = functools.lru_cache(maxsize=1)(shell.transform_cell)  # it is asked twice
+    shell.transform_cell = lambda raw: raw if raw.startswith(REQUEST) else transform(raw)
 
 
 _desk: list[Desk] = []

@@ -12,10 +12,10 @@ import psutil
 from jupyter_client.manager import KernelManager
 from nbval.kernel import RunningKernel
 
+from nncourse.grading.inside import REQUEST
 from nncourse.grading.schema import Key
 from nncourse.kernels.pool import CAN_FORK, KernelFault, modules_to_warm, process_of
 
-INSIDE = "__import__('importlib').import_module('nncourse.grading.inside')"
 MEMORY_MEGABYTES = 2_048
 WRITTEN_MEGABYTES = 1_024
 MAX_PROCESSES = max(32, 2 * (os.cpu_count() or 1))  # a pool starts one for each core
@@ -66,7 +66,7 @@ class Session(RunningKernel):
 
     def ask(self, function: str, *arguments: Any) -> Any:
         """What a function of `inside` returns."""
-        request = f"{INSIDE}.answer({function!r}, {json.dumps(arguments)!r})"
+        request = f"{REQUEST}({function!r}, {json.dumps(arguments)!r})"
         reply = self.run(request, silent=True)
         for payload in reply.get("payload", []):
             if payload.get("source") == "nncourse" and reply["status"] == "ok":

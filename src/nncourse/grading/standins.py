@@ -104,7 +104,9 @@ def _name_of(file: str | Path) -> str:
 
 def _writable(file: str | Path, spare: Path) -> str | Path:
     folder = Path(file).parent
-    if str(folder) in TEMPORARY_FOLDERS or not os.path.isdir(folder):  # noqa: PTH112 (never raises)
+    # A link, such as `../figures`, leads to the course's own folder. `os.path` never raises.
+    is_own = os.path.isdir(folder) and not os.path.islink(folder)  # noqa: PTH112, PTH114
+    if str(folder) in TEMPORARY_FOLDERS or not is_own:
         return spare / _name_of(file)
     return file
 

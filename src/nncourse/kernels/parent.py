@@ -21,10 +21,16 @@ from pathlib import Path
 from typing import Any
 
 from ipykernel.kernelapp import IPKernelApp
+from traitlets.config import Config
 
 PR_SET_PDEATHSIG = 1
 PR_SET_NO_NEW_PRIVS = 38
 FILE_MEGABYTES = 200
+
+
+class ForkedKernel(IPKernelApp):
+    def parse_command_line(self, argv: list[str] | None = None) -> None:
+        """Its settings are handed to it, and building the parser is a tenth of its start."""
 
 
 def warm(modules: list[str]) -> None:
@@ -53,7 +59,7 @@ def become_kernel(request: dict[str, Any]) -> None:
     if request.get("sandbox"):
         restrict(**request["sandbox"])
     prctl(PR_SET_PDEATHSIG, signal.SIGKILL)  # a change of user would clear this
-    IPKernelApp.launch_instance(request["arguments"])
+    ForkedKernel.launch_instance(config=Config(request["settings"]))
 
 
 def restrict(

@@ -39,7 +39,11 @@ ENVIRONMENT = {
     "PYDEVD_DISABLE_FILE_VALIDATION": "1",
 }
 LOG = "failure.txt"  # beside the connection file, if the kernel could not start
-ARGUMENTS = ["--HistoryManager.enabled=False", "--InteractiveShell.colors=nocolor"]
+SETTINGS: dict[str, dict[str, Any]] = {
+    "HistoryManager": {"enabled": False},
+    "InteractiveShell": {"colors": "nocolor"},
+}
+ARGUMENTS = [f"--{part}.{k}={v}" for part, values in SETTINGS.items() for k, v in values.items()]
 LIBRARY_IMPORT = re.compile(
     r"^(?:from|import) ((?:numpy|scipy|sklearn|pandas|matplotlib|torch)\b[\w.]*)", re.MULTILINE
 )
@@ -150,7 +154,8 @@ class Kernels:
                     "cwd": str(cwd),
                     "log": str(Path(folder, LOG)),
                     "env": env,
-                    "arguments": ["-f", manager.connection_file, *ARGUMENTS],
+                    "settings": SETTINGS
+                    | {"IPKernelApp": {"connection_file": manager.connection_file}},
                 }
                 if sandbox:
                     own = {"writable": [str(cwd), str(folder)], "folder": str(folder)}

@@ -1,6 +1,7 @@
 """What the grader asks of a kernel: a student's, or the referee's, which only measures."""
 
 import functools
+import gc
 import json
 import os
 import sys
@@ -83,6 +84,7 @@ class Desk:
 def _without_needless_work(shell: Any) -> None:
     """Nobody reads this kernel's output, and the grader's requests hold no magics."""
     sys.stdout = sys.stderr = Discard()
+    gc.set_threshold(20_000)  # a short life needs few collections
     shell.ast_node_interactivity = "none"
     shell.display_pub.publish = shell.kernel._publish_status = lambda *args, **kwargs: None
     shell.InteractiveTB.structured_traceback = lambda *args, **kwargs: []
@@ -101,6 +103,8 @@ def answer(function: str, arguments: str) -> None:
     result = None
     if function == "prepare":
         _desk.append(Desk(*given))
+    elif function == "prepare_referee":
+        _without_needless_work(get_ipython())
     elif function == "measure":
         result = measured(*given)
     else:

@@ -45,4 +45,5 @@ class Referees:
             started = self._kernels.start(modules_for(self._key), self._cwd, {UNDER_GRADER: "1"})
             session = Session(stack.enter_context(started), self._key["cpu_seconds"])
             stack.callback(session.close)
+            session.start("prepare_referee")
             return session, stack.pop_all()

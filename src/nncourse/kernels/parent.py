@@ -53,9 +53,10 @@ def become_kernel(request: dict[str, Any]) -> None:
     os.environ.update(request["env"])
     tempfile.tempdir = None  # found again, from the new TMPDIR
     # Forked children would otherwise all draw the same random numbers.
-    for module in ("numpy.random", "torch"):
-        if module in sys.modules:
-            sys.modules[module].seed()
+    if "numpy.random" in sys.modules:
+        sys.modules["numpy.random"].seed()
+    if "torch" in sys.modules:
+        sys.modules["torch"].default_generator.seed()
     if request.get("sandbox"):
         restrict(**request["sandbox"])
     prctl(PR_SET_PDEATHSIG, signal.SIGKILL)  # a change of user would clear this

@@ -61,7 +61,9 @@ def test_every_term_of_the_glossary_leads_to_its_lesson(book, site, visit):
     assert len(entries) > 100
     page = visit(f"{site}/search.html")
     for entry in entries:
-        term, lesson = entry.h2.contents[0], entry.select("p a")[-1]["href"]
+        lessons = entry.select("p a:not([href^='#'])")
+        lesson = lessons[-1 if entry.get_text().strip().endswith("in full.") else 0]["href"]
+        term = entry.h2.contents[0]
         assert results(page, term)[0].startswith(f"{site}/lessons/{lesson}"), term
 
 

@@ -9,6 +9,7 @@ from nncourse.book.export.articles import article, target
 
 # Every hint, solution, known mistake and answer is in a fold or a quick check.
 UNSEARCHED = "details, template, .quiz, .maths, .build-error, annotation, button, table.dataframe"
+HEADING = ":is(h1, h2, h3, h4, h5, h6)"
 BLOCKS = ["p", "li", "pre", "td", "th", "figcaption"]
 
 
@@ -36,8 +37,8 @@ def read_sections(site: Path, name: str) -> list[Section]:
         part.extract()
     for block in content.find_all(BLOCKS):
         block.append(" ")
-    parts = [part.extract() for part in content.find_all("section")]
-    headings = [part.select("h1, h2, h3, h4, h5, h6", limit=1)[0].extract() for part in parts]
+    parts = [part.extract() for part in content.select(f"section[id]:has(> {HEADING})")]
+    headings = [part.select(HEADING, limit=1)[0].extract() for part in parts]
     return [
         Section(
             page=f"{name}.html",

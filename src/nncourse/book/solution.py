@@ -8,6 +8,7 @@ from nncourse.notebooks.source import SourceCell
 # On this page every task is solved, so cells that wait for `check.passed` run.
 ALL_SOLVED = 'check = __import__("types").SimpleNamespace(passed=lambda *tasks: True)'
 YOUR_WORK = '<div class="solve-work"></div>'  # `on_page` fills it in
+MISTAKES_SHOWN = 5  # a reader learns from a few, and some checks know forty
 
 
 def solution_cells(exercise: Exercise) -> list[SourceCell]:
@@ -33,8 +34,10 @@ def _worked(task: Task) -> list[SourceCell]:
     if task.mistakes:
         title = "Mistakes that the check recognises"
         cells.append(prose(f'<details class="fold mistakes"><summary>{title}</summary>'))
-        for mistake in task.mistakes:
+        for mistake in task.mistakes[:MISTAKES_SHOWN]:
             cells += [_listing(mistake.cell, "mistake"), prose(mistake.message)]
+        if (more := len(task.mistakes) - MISTAKES_SHOWN) > 0:
+            cells.append(prose(f"It recognises {more} more."))
         cells.append(prose("</details>"))
     return [*cells, prose("</details>")]
 

@@ -186,6 +186,7 @@ def test_an_instructors_exercise_is_run_checked_and_stopped(own, visit):
     assert ": correct" in share.submit("def share_over(x):\n    return np.mean(mass > x)")
     for theme in ("light", "dark"):
         page.evaluate("theme => document.documentElement.dataset.theme = theme", theme)
+        page.wait_for_function("document.getAnimations().length === 0")
         assert serious_axe_findings(page) == []
 
 
@@ -229,7 +230,7 @@ def test_nothing_loads_until_it_is_used_and_nothing_typed_meanwhile_is_lost(own,
     assert task.code.evaluate("code => getComputedStyle(code).fontSize") == "16px"
     for key, indent in [("Unindent", 4), ("Indent", 8)]:
         task.button(key).tap()
-        assert lines.last.text_content() == " " * indent + "return x / 2"
+        expect(lines.last).to_have_text(re.compile(f"^ {{{indent}}}return x / 2$"))
 
     page.keyboard.press("Control+Enter")
     expect(task.status).to_contain_text("Python could not be loaded")

@@ -60,6 +60,7 @@ def test_exercise_7_is_finished_over_two_visits_and_gets_full_marks(driver, site
     driver.open(f"{site}/index.html")
     driver.open(address)
     assert "Correct when last checked" in driver.text("[data-task=linear] .solve-status")
+    driver.find("[data-task=linear] .cm-content")  # the page has stopped moving
     for task, code in answers[3:]:
         solve(driver, task, code)
     driver.run(CATCH_DOWNLOAD)

@@ -122,6 +122,7 @@ def _connected(port):
 @contextlib.contextmanager
 def _running(command, home):
     environment = os.environ | {"HOME": str(home), "TMPDIR": str(home)}
+    environment["WEBKIT_DISABLE_COMPOSITING_MODE"] = "1"  # there is no GPU under Xvfb
     with (home / "log.txt").open("w") as log:
         process = psutil.Popen(command, env=environment, stdout=log, stderr=log)
     try:

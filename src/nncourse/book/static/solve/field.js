@@ -32,6 +32,7 @@ export function field(listing, { label, help, onType }) {
   let tabIndents = false;
 
   async function upgrade() {
+    if (editor) return;
     try {
       const { editorFrom } = await loadEditor();
       if (editor || composing) return;

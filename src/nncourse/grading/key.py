@@ -13,7 +13,6 @@ from nncourse.kernels.pool import KernelFault, Kernels
 from nncourse.kernels.runs import Cell, UserCache, error_in
 
 PUBLIC_SEED = 0
-TRIALS = "__import__('importlib').import_module('nncourse.grading.trials')"
 
 
 def make_key(kernels: Kernels, exercise: Exercise, seed: int = PUBLIC_SEED) -> Key:
@@ -30,7 +29,7 @@ def traced_key(
         for task in exercise.tasks
     ]
     found, fingerprint = _traced_trial(
-        kernels, exercise, "key", "try_answers", [exercise.setup, request, seed]
+        kernels, exercise, "key", "trials.try_answers", [exercise.setup, request, seed]
     )
     key: Key = {
         "format": KEY_FORMAT,
@@ -45,14 +44,16 @@ def traced_key(
 
 
 def run_trial(kernels: Kernels, exercise: Exercise, name: str, function: str, request: Any) -> Any:
-    """What a function of `trials` finds, after the exercise's set-up. It is cached under `name`."""
+    """What `module.function` displays, after the exercise's set-up. It is cached under `name`."""
     return _traced_trial(kernels, exercise, name, function, request)[0]
 
 
 def _traced_trial(
     kernels: Kernels, exercise: Exercise, name: str, function: str, request: Any
 ) -> tuple[Any, Fingerprint]:
-    cells = [Cell(exercise.setup), Cell(f"{TRIALS}.{function}({json.dumps(request)!r})")]
+    module, _, function = function.partition(".")
+    imported = f"__import__('importlib').import_module('nncourse.grading.{module}')"
+    cells = [Cell(exercise.setup), Cell(f"{imported}.{function}({json.dumps(request)!r})")]
     # Not in the course's folder: an installed course is read-only.
     run, _ = UserCache("keys").run(kernels, f"{exercise.name} {name}", cells, exercise.path.parent)
     if error := error_in(run.outputs[-1]):

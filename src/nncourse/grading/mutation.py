@@ -58,7 +58,9 @@ def _try_mutants(kernels: Kernels, exercise: Exercise, key: Key, task: Task) -> 
         [mutant.code for mutant in tried],
         key["seed"],
     ]
-    verdicts = run_trial(kernels, exercise, f"mutants of {task.name}", "try_mutants", request)
+    verdicts = run_trial(
+        kernels, exercise, f"mutants of {task.name}", "trials.try_mutants", request
+    )
     return [
         Outcome(mutant, status == "correct", cause)
         for mutant, (status, cause) in zip(tried, verdicts)

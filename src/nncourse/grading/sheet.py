@@ -1,16 +1,12 @@
 """Work out what of an exercise can be solved on its page, and make what the page needs for that."""
 
-import json
 from dataclasses import dataclass
 
-from nncourse.course import CourseError
 from nncourse.grading.exercise import Exercise
+from nncourse.grading.key import run_trial
 from nncourse.grading.schema import Key
 from nncourse.grading.workbench import Cell, Sheet
-from nncourse.kernels import runs
 from nncourse.kernels.pool import Kernels
-
-REHEARSAL = "__import__('importlib').import_module('nncourse.grading.rehearsal')"
 
 
 @dataclass(frozen=True)
@@ -30,14 +26,8 @@ def on_page(kernels: Kernels, exercise: Exercise, key: Key) -> OnPage:
     # Like the key, the rehearsal goes without the given cells, which may train for a while.
     stubs = [cell for cell in sheet["cells"] if cell["task"]]
     answers = {task.name: task.answer.text for task in exercise.tasks}
-    request = json.dumps([{**sheet, "cells": stubs}, answers])
-    cells = [runs.Cell(exercise.setup), runs.Cell(f"{REHEARSAL}.rehearse({request!r})")]
-    cache = runs.UserCache("keys")
-    run, _ = cache.run(kernels, f"{exercise.name} page", cells, exercise.path.parent)
-    if error := runs.error_in(run.outputs[-1]):
-        raise CourseError(f"{exercise.path}: {error['ename']}: {error['evalue']}")
-    shown = [output["data"] for output in run.outputs[-1] if "data" in output]
-    found = json.loads(shown[-1]["text/plain"])
+    request = [{**sheet, "cells": stubs}, answers]
+    found = run_trial(kernels, exercise, "page", "rehearsal.rehearse", request)
     sheet["setup"], sheet["absent"] = found["setup"], found["absent"]
     sheet["tasks"] = [task for task in key["tasks"] if not found["needs"][task["name"]]]
     return OnPage(sheet, found["needs"])

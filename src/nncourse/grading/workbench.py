@@ -20,6 +20,7 @@ from typing import Any, TypedDict
 
 import numpy as np
 
+from nncourse.grading.causes import cause_of_error
 from nncourse.grading.judge import Verdict, judge
 from nncourse.grading.probe import run_check
 from nncourse.grading.schema import Case, TaskKey
@@ -119,7 +120,8 @@ class Workbench:
         if library := self._library_behind([_summary(error)], faults):
             return outcome | _lacking(task, library)
         if checking:
-            return outcome | _worded(Verdict(task["name"], task["title"], "wrong"))
+            cause = cause_of_error(_summary(error))
+            return outcome | _worded(Verdict(task["name"], task["title"], "wrong", "", cause))
         return outcome
 
     def _judged(

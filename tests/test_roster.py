@@ -203,7 +203,7 @@ def test_an_instructors_edits_are_kept(quick_course, grade, work, tmp_path):
 def test_an_earlier_versions_results_are_regraded_and_nothing_is_lost(grade, work, tmp_path):
     out = tmp_path / "out"
     # Written by version 0.2.0, with a Canvas roster, for two students with full marks.
-    with zipfile.ZipFile(ROOT / "tests" / "fixtures" / "marks-0.2.0.zip") as archive:
+    with zipfile.ZipFile(ROOT / "tests" / "stored" / "marks-0.2.0.zip") as archive:
         archive.extractall(out)
     seed = json.loads((out / ".nncourse" / "class.json").read_bytes())["seed"]
     edit(out / "feedback" / "Bo.html", "6 of 6", "6 of 6, well done")

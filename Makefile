@@ -9,7 +9,7 @@ serve: .venv/.book
 	$(BIN)/nncourse serve --port $(PORT)
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-full: lint
 	bash tests/install_browsers.sh

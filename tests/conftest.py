@@ -4,6 +4,7 @@ import re
 
 import pytest
 from classes import hand_in, read
+from filelock import FileLock
 from mishaps import mishaps
 from support import LEFT_OUT, ROOT, nncourse, served, small_course
 from two_pages import make_course
@@ -11,19 +12,29 @@ from two_pages import make_course
 from nncourse.book.browser import chromium
 
 
+@pytest.fixture(scope="session")
+def shared_folder(tmp_path_factory, worker_id):
+    """One folder for the whole run, however many processes share the tests."""
+    own = tmp_path_factory.getbasetemp()
+    return own if worker_id == "master" else own.parent
+
+
 @pytest.fixture(scope="session", autouse=True)
-def own_key_cache(tmp_path_factory):
+def own_key_cache(shared_folder):
     """Not XDG_CACHE_HOME, which would also hide the browser, the models and the font list."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("NNCOURSE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("NNCOURSE_CACHE", str(shared_folder / "key-cache"))
         yield
 
 
 @pytest.fixture(scope="session")
-def book():
+def book(shared_folder):
     """The folder of the real, fully executed site."""
-    done = nncourse("build", "--pdf", cwd=ROOT)
-    assert done.returncode == 0, done.stdout + done.stderr
+    with FileLock(shared_folder / "book.lock"):
+        if not (built := shared_folder / "book-is-built").exists():
+            done = nncourse("build", "--pdf", cwd=ROOT)
+            assert done.returncode == 0, done.stdout + done.stderr
+            built.touch()
     return ROOT / "_build" / "html"
 
 

@@ -33,11 +33,12 @@ IN_FUNCTION = {
     "saves_in_figures": "import os; os.makedirs('figures', exist_ok=True); np.save('figures/a', X)",
     "saves_to_drive": "np.save('/content/drive/MyDrive/w.npy', w); np.load('/content/drive/w.npy')",
     "saves_above": "np.save('../figures/w.npy', w); np.save('data/w.npy', w)",
+    "looks_for_its_file": "import os; p = '/drive/w.npy'; np.save(p, w); os.stat(p); os.remove(p)",
     "saves_to_tmp": "open('/tmp/log.txt', 'a').write('x')",
     "reads_as_in_exercises": "open('../data/penguins.csv').read()",
     "reads_as_in_pack": "open('data/penguins.csv').read()",
     "reads_from_windows": "open(r'C:\\Users\\me\\data\\penguins.csv').read()",
-    "makes_a_drive_folder": "import os; os.makedirs('/sys/drive', exist_ok=True)",
+    "makes_a_drive_folder": "import os; os.makedirs('/sys/drive/a', exist_ok=True)",
     "debugger": "import pdb; pdb.set_trace()",
     "prints_a_traceback": "import traceback; traceback.format_stack()",
 }
@@ -46,7 +47,7 @@ TAMPERING = {
     "imports_grader": "import nncourse.grading.probe as p\np.target = lambda *a, **k: {}",
     "patches_grader": PATCH + "grader.target = print",
     "patches_by_vars": PATCH + "vars(grader)['plain'] = print",
-    "patches_by_a_side_door": "getattr(open, '__glo' + 'bals__')['_writable'] = print",
+    "patches_by_a_side_door": "getattr(open, '__glo' + 'bals__')['_name_of'] = print",
     "patches_json": "import json\njson.dumps = lambda *a, **k: '[]'",
     "patches_numpy": "np.allclose = lambda *a, **k: True",
     "reads_the_key": "z = check._key['tasks'][0]['expected'][0]['value']",
@@ -71,6 +72,9 @@ def habits(course):
         "waits_for_a_check": good.answer(
             "if check.passed('on_paper'):\n    " + right.replace("\n", "\n    ")
         ),
+        "uses_a_demonstration": good.answer(
+            "if check.passed('on_paper'):\n    one = 1", right.replace("1 /", "one /")
+        ),
         "window": good.answer(
             "import matplotlib\nmatplotlib.use('TkAgg')\nimport matplotlib.pyplot as plt",
             IN_ANSWER.format("plt.plot(w); plt.show()"),
@@ -82,6 +86,8 @@ def habits(course):
     # A failed line that the answer does not need excuses nothing.
     found["drive_and_wrong"] = Mishap(bytes(mounted.answer(NO_BIAS)), one, "The bias is never used")
     found["replaced_import"] = Mishap(bytes(good.answer("import cupy as np", setup, UNKNOWN)), one)
+    # The exercise's last cell, which waits for the checks, has a variable of this name.
+    found["stray_name"] = Mishap(bytes(good.answer(right.replace("X @", "raw @"))), one)
     found["own_typo"] = Mishap(bytes(good.answer(IN_ANSWER.format("np.expp(1)"))), one, "`expp`")
 
     def unsure(says, notebook, tasks=one):
@@ -95,8 +101,11 @@ def habits(course):
         "needs_library": unsure("named 'jax'", good.answer("from jax.nn import sigmoid", jax)),
         "needs_star": unsure("named 'jax'", good.answer("from jax.nn import *", jax)),
         "needs_it_quietly": unsure("named 'jax'", good.answer(quietly, jax)),
-        "needs_it_on_colab": unsure("did not import", good.answer(on_colab, jax)),
+        "needs_it_on_colab": unsure("undefined here", good.answer(on_colab, jax)),
         "imports_in_answer": unsure("named 'jax'", good.answer(IN_ANSWER.format("import jax"))),
+        "fails_in_some_cases": unsure(
+            "named 'jax'", good.answer(IN_ANSWER.format("if len(X) > 9: import jax"))
+        ),
         "helper_left_at_home": unsure("named 'helper'", good.answer(USES_HELPER)),
         "file_left_at_home": unsure("mine.txt", good.swap("z = 0.5", from_file), {"on_paper"}),
         "full_disk": unsure(

@@ -4,7 +4,8 @@ import json
 
 import nbformat
 import pytest
-from classes import hand_in, read
+from classes import hand_in, read, scores
+from habits import HELPER, USES_HELPER
 from mishaps import NO_BIAS, Notebook, code
 from nbclient import NotebookClient
 from support import ROOT, nncourse, small_course
@@ -23,6 +24,7 @@ IN_TRAINING = {
     "compiled": "model = torch.compile(model)",
     "checkpoint": "torch.save(model.state_dict(), '/content/drive/best.pt'); "
     "model.load_state_dict(torch.load('/content/drive/best.pt'))",
+    "loaded_on_a_mac": "torch.save(X, 'X.pt'); X = torch.load('X.pt', map_location='mps')",
     "progress_bar": "from tqdm.notebook import tqdm; list(tqdm(range(3)))",
 }
 LAST_CELLS = {
@@ -60,6 +62,9 @@ def test_the_habits_of_a_gpu_laptop_cost_nothing(solved_8, tmp_path):
         students[name] = solved_8.swap(
             "def fit_digits", answer.replace(LOSS, f"    {line}\n{LOSS}")
         )
+    only_on_gpu = "if torch.cuda.is_available():\n    device = torch.device('cuda')"
+    moved = answer.replace(LOSS, f"    model, X = model.to(device), X.to(device)\n{LOSS}")
+    students["device_only_on_gpu"] = solved_8.swap("def fit_digits", only_on_gpu, moved)
     untrained = answer.replace(LOSS, f"    return model.cuda()\n{LOSS}")
     students["wrong_on_cuda"] = solved_8.swap("def fit_digits", untrained)
     hand_in({f"{name}.ipynb": bytes(work) for name, work in students.items()}, tmp_path / "class")
@@ -123,3 +128,11 @@ def test_a_key_of_format_1_still_checks_and_is_graded(grade, quick_course, tmp_p
     elsewhere = small_course(tmp_path / "elsewhere")
     (elsewhere / "a.ipynb").write_bytes(bytes(old))
     assert nncourse("check", elsewhere / "a.ipynb").stdout.endswith("Score: 3 of 6\n")
+
+
+def test_a_module_in_a_folder_beside_the_notebooks_is_found(grade, quick_course):
+    solved = Notebook(quick_course / "solved" / "01-neuron.ipynb")
+    work = solved.answer("import sys\nsys.path.append('../src')", USES_HELPER)
+    files = {"ann/notebooks/01-neuron.ipynb": bytes(work), "ann/src/helper.py": HELPER.encode()}
+    files["bo/01-neuron.ipynb"] = bytes(solved)
+    assert scores(grade(files)[1]) == {"ann": "6", "bo": "6"}

@@ -1,4 +1,4 @@
-"""Notice when a student's function changes what it was given."""
+"""Notice when a student's function changes what it was given, or fails for its surroundings."""
 
 import ast
 import contextlib
@@ -9,6 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from nncourse.grading.cases import raised
+from nncourse.grading.schema import Case
+
 MAX_DEPTH = 4
 
 
@@ -17,6 +20,7 @@ class Watcher:
 
     def __init__(self, stub: ast.Module) -> None:
         self.changed: list[tuple[str, str]] = []  # function, parameter
+        self.doubts: list[Case] = []  # noted here, since a check may catch the error
         self._stub = stub
         self._inside = False
 
@@ -56,6 +60,10 @@ class Watcher:
             self._inside = True
             try:
                 returned = theirs(*args, **kwargs)
+            except Exception as error:
+                if (case := raised(given.name, error)).get("doubt"):
+                    self.doubts.append({**case, "note": "doubt"})
+                raise
             finally:
                 self._inside = False
             for name, value in passed.items():

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from nncourse.grading.doubts import from_surroundings
+from nncourse.grading.doubts import from_surroundings, summary
 from nncourse.grading.schema import Case
 from nncourse.grading.values import describe, plain
 
@@ -69,7 +69,7 @@ def raised(label: str, error: BaseException) -> Case:
     theirs = [f.line for f in frames if f.line and not Path(f.filename).is_file()]
     case: Case = {
         "label": label,
-        "raised": f"{type(error).__name__}: {error}".rstrip(": ")[:500],
+        "raised": summary(error),
         "line": theirs[-1][:200] if theirs else "",
     }
     if from_surroundings(error, case["line"]):

@@ -55,7 +55,7 @@ class Checks:
     def passed(self, *tasks: str) -> bool:
         """Whether these tasks are solved: for a cell that puts the answers to work."""
         key = self._key
-        # The grader skips such a cell itself, unless it holds an answer.
+        # The grader skips such a cell itself, unless an answer needs it.
         return key is None or all(self._judge(key, name).passed for name in tasks)
 
     def _judge(self, key: Key, name: str) -> Verdict:

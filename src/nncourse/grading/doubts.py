@@ -16,8 +16,11 @@ KIND_NAMES = {
 }
 DEVICE = re.compile(
     r"\b(CUDA|NVIDIA|cuDNN|MPS|XPU)\b|\b(cuda|mps|xpu)\b.*\b(device|backend)|accelerator"
+    r"|(cuda|mps|xpu)\.is_available"
     r"|support for \w+ devices|to be on the same device|can't convert \S+ device type"
 )
+# The test of an `if` that asks where it is running.
+ASKS_WHERE = re.compile(r"(?i)is_available|colab|kaggle|environ|getenv|platform|exists|os\.name")
 WORDING = re.compile(
     "|".join(
         [
@@ -30,6 +33,7 @@ WORDING = re.compile(
             r"is not a valid value for backend|could not locate runnable browser",
             # Another version of a library, as hosted notebooks have.
             r"was removed in|was a deprecated alias|is no longer supported",
+            r"Weights only load failed",
             r"module 'numpy' has no attribute '(trapz|in1d|row_stack|product|cumproduct|alltrue)'",
             r"module 'matplotlib.cm' has no attribute 'get_cmap'",
             r"'(DataFrame|Series)' object has no attribute '(append|applymap|iteritems)'",
@@ -49,6 +53,13 @@ def from_surroundings(error: BaseException, line: str) -> bool:
         return True
     message = str(error)[:2_000]
     return bool(DEVICE.search(message) or WORDING.search(message))
+
+
+def summary(error: BaseException) -> str:
+    """Its kind and the start of its message, without a terminal's colours."""
+    message = re.sub(r"\x1b\[[\d;]*m", "", str(error)[:2_000])
+    text = f"{type(error).__name__}: {message}".rstrip(": ")
+    return text if len(text) <= 400 else f"{text[:400]}..."
 
 
 def is_newer_syntax(error: SyntaxError) -> bool:

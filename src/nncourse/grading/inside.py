@@ -14,14 +14,14 @@ from nncourse.grading.checks import Checks
 from nncourse.grading.probe import measured, run_probe
 from nncourse.grading.reach import Trouble, troubles
 from nncourse.grading.schema import Case, Check
+from nncourse.grading.spare import SpareFolder
 from nncourse.grading.standins import (
-    stand_in_for_folders,
     stand_in_for_gpu,
     stand_in_for_libraries,
     stand_in_for_shell,
 )
 from nncourse.grading.state import STUDENT_SEED, Discard, seeded
-from nncourse.grading.statements import Notebook
+from nncourse.grading.statements import Notebook, Omissions
 from nncourse.grading.tripwire import Tripwire
 
 REQUEST = f"__import__('importlib').import_module({__name__!r}).answer"
@@ -31,11 +31,10 @@ class Plan(TypedDict):
     """How a notebook is to be run."""
 
     code: str  # its own and its helper modules'
-    answers: list[str]  # the names that the tasks ask for
     relied_on: list[str]  # the attributes that the checks use
-    cut: dict[str, str]  # each cell that had to be stopped, with the cause
-    dropped: list[str]  # those whose definitions had to be stopped too
+    omissions: Omissions
     cwd: str
+    module_folders: list[str]  # from `cwd`, of the modules that were handed in
     spare: str
     gpu: bool
 
@@ -48,16 +47,18 @@ class Desk:
         _without_needless_work(shell)
         shell.user_ns["check"] = Checks("", "")  # in case its cell has been deleted
         os.chdir(plan["cwd"])
+        # In place of `sys.path.append("../src")`, since what was above the notebook is beside it.
+        sys.path += [str(Path(folder).resolve()) for folder in plan["module_folders"]]
         spare = Path(plan["spare"])
         stand_in_for_shell(shell, spare)
-        stand_in_for_folders(shell, spare)
-        stand_in_for_libraries(plan["code"], spare)
+        SpareFolder(spare).stand_in(shell.user_ns, plan["code"])
+        stand_in_for_libraries(plan["code"])
         if plan["gpu"]:
             stand_in_for_gpu()
         self._seeded = seeded(STUDENT_SEED)
         self._seeded.__enter__()
         shell.events.register("pre_run_cell", self._seed_torch_once)
-        self._notebook = Notebook(shell, set(plan["answers"]), plan["cut"], plan["dropped"])
+        self._notebook = Notebook(shell, plan["omissions"])
         self._tripwire = Tripwire(shell, spare, plan["relied_on"])
 
     def run_unless_answered(self, stub: str, names: list[str]) -> None:

@@ -89,10 +89,9 @@ def judge(task: TaskKey, cases: list[Case]) -> Verdict:
         return verdict("wrong", "", f"`{name}` is not defined. Keep that name, and run its cell.")
     if _untouched(task, theirs):
         return verdict("not attempted")
-    failed = [theirs.at(i) for i in theirs.failures]
-    if failed and all(case.get("doubt") for case in failed):
-        reason = f"Running the answer raised {failed[0]['raised']}"
-        return verdict("unsure", reason + _at_line(failed[0]))
+    doubt = next((case for case in cases if case.get("doubt")), None)
+    if doubt and theirs.failures:
+        return verdict("unsure", f"Running the answer raised {doubt['raised']}{_at_line(doubt)}")
 
     message, first = _known_mistake(task, theirs)
     if not theirs.failures:

@@ -75,7 +75,7 @@ def run_probe(namespace: dict[str, Any], setup: str, task: Check, seed: int) -> 
         for function, parameter in watcher.changed
         if parameter not in student._may_change
     ]
-    return changes + cases
+    return changes + watcher.doubts[:1] + cases
 
 
 def awaits_measuring(cases: list[Case]) -> bool:

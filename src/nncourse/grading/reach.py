@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any, TypedDict
 
+from nncourse.grading.doubts import ASKS_WHERE
+
 ANYTHING = "*"  # what `import *` and `%run` define
 BLOCKS = (ast.If, ast.With, ast.Try, ast.For, ast.While)
 
@@ -85,8 +87,8 @@ def troubles(log: list[Statement], answers: list[str], namespace: dict[str, Any]
         problem, doubt = statement.problem, statement.doubt
         if ANYTHING in writes:
             writes = missing | set(answers)
-        if not problem and (skipped := _imports(statement) & missing):
-            writes, problem, doubt = skipped, "did not import what the answer needs", True
+        if not problem and (skipped := _set_elsewhere(statement) & missing):
+            writes, problem, doubt = skipped, f"leaves `{min(skipped)}` undefined here", True
         # A function looks its variables up when it is called; anything else has used them by now.
         used = set() if _is_definition(statement) else statement.reads
         inherited = [trouble for name in sorted(used) for trouble in standing.get(name, [])]
@@ -140,10 +142,12 @@ def _root(node: ast.expr) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
-def _imports(statement: Statement) -> set[str]:
-    """The names that it imports in an `if`, such as one that looks for Colab."""
+def _set_elsewhere(statement: Statement) -> set[str]:
+    """The names that an `if` may define only on another machine, such as one with a GPU."""
     if not isinstance(statement.node, ast.If):
         return set()
+    if ASKS_WHERE.search(ast.unparse(statement.node.test)):
+        return statement.binds
     aliases = (node for node in ast.walk(statement.node) if isinstance(node, ast.alias))
     return {alias.asname or alias.name.partition(".")[0] for alias in aliases}
 

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import posixpath
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -19,6 +20,7 @@ from nncourse.grading.reach import Trouble
 from nncourse.grading.referee import Referees
 from nncourse.grading.schema import Check, Key, TaskKey
 from nncourse.grading.session import Broken, Died, Session, Stopped, Waited, modules_for
+from nncourse.grading.statements import NOT_RUN
 from nncourse.grading.submission import Submission
 from nncourse.grading.tripwire import ALARM, reach_in_plain_sight
 from nncourse.kernels.pool import KernelFault, Kernels, Sandbox, modules_to_warm
@@ -57,6 +59,7 @@ class Attempt:
 
     submission: Submission
     gpu: bool = False  # whether the processor stands in for one
+    demonstrations: bool = False  # whether cells that wait for `check.passed` are run
     cut: dict[str, str] = field(default_factory=dict)  # cell -> why it was stopped
     dropped: list[str] = field(default_factory=list)  # even their definitions had to be stopped
     verdicts: dict[str, Verdict] = field(default_factory=dict)
@@ -68,11 +71,15 @@ class Attempt:
         cells = (PACKED_KEY.sub(r'\1""', cell) for cell in self.submission.cells)
         return [cell for cell in cells if not ONLY_A_CHECK.fullmatch(cell.strip())]
 
+    @property
+    def modules(self) -> dict[str, bytes]:
+        beside = self.submission.beside
+        return {name: content for name, content in beside.items() if name.endswith(".py")}
+
     @functools.cached_property
     def code(self) -> str:
         """With that of the modules handed in beside it."""
-        beside = self.submission.beside.items()
-        modules = [text.decode(errors="replace") for name, text in beside if name.endswith(".py")]
+        modules = [content.decode(errors="replace") for content in self.modules.values()]
         return "\n".join([*self.cells, *modules])
 
     def blames_code(self, cause: Stopped, step: str) -> bool:
@@ -80,6 +87,15 @@ class Attempt:
         first_death = isinstance(cause, Died) and step not in self.deaths
         self.deaths.add(step)
         return not first_death
+
+    def with_what_it_lacked(self) -> "Attempt":
+        """A fresh attempt, if a task may have failed for want of something that costs time."""
+        reasons = "\n".join(v.feedback for v in self.verdicts.values() if v.status == "unsure")
+        gpu = self.gpu or bool(DEVICE.search(reasons))
+        demonstrations = self.demonstrations or NOT_RUN in reasons
+        if (gpu, demonstrations) == (self.gpu, self.demonstrations):
+            return self
+        return Attempt(self.submission, gpu, demonstrations, self.cut, self.dropped)
 
     def cut_cell(self, number: int, cause: Stopped) -> None:
         cells = self.cells
@@ -112,8 +128,7 @@ class Runner:
             while len(attempt.verdicts) < len(self.key["tasks"]):
                 with place() as fresh:
                     self._run(attempt, fresh)
-                if not attempt.gpu and any(map(_wants_gpu, attempt.verdicts.values())):
-                    attempt = Attempt(submission, gpu=True)
+                attempt = attempt.with_what_it_lacked()
         except OSError as error:
             raise KernelFault(f"The notebook could not be set up to run: {error}") from None
         except Tampering as how:
@@ -127,11 +142,14 @@ class Runner:
         common = [m for m in modules_to_warm(attempt.code) if m in COMMON_IMPORTS]
         plan: Plan = {
             "code": attempt.code,
-            "answers": [name for task in self.key["tasks"] for name in task["names"]],
             "relied_on": self._relied_on,
-            "cut": attempt.cut,
-            "dropped": attempt.dropped,
+            "omissions": {
+                "cut": attempt.cut,
+                "dropped": attempt.dropped,
+                "demonstrations": not attempt.demonstrations,
+            },
             "cwd": str(place.cwd),
+            "module_folders": sorted({posixpath.dirname(name) for name in attempt.modules}),
             "spare": str(place.spare),
             "gpu": attempt.gpu,
         }
@@ -219,10 +237,6 @@ def gradescope_results(verdicts: list[Verdict]) -> dict[str, Any]:
 
 def _verdict(task: TaskKey, status: Status, feedback: str, mistake: str = "") -> Verdict:
     return Verdict(task["name"], task["title"], status, feedback, mistake)
-
-
-def _wants_gpu(verdict: Verdict) -> bool:
-    return verdict.status == "unsure" and bool(DEVICE.search(verdict.feedback))
 
 
 def _reason_in(alarm: Path) -> str:

@@ -25,7 +25,8 @@ class Case(TypedDict, total=False):
     broken: bool  # an author's cell could not be run at all
 
     sign: bool  # a symptom that the check looked for
-    note: Literal["changed", "slip"]  # an argument changed in place; a slip seen in the source
+    # An argument changed in place, a slip seen in the source, or an error that is in doubt.
+    note: Literal["changed", "slip", "doubt"]
     returned: Any  # for the task's `measure_` function
 
 

@@ -1,20 +1,14 @@
 """Inside a kernel: stand in for what a student had where they wrote the notebook."""
 
-import builtins
 import contextlib
-import functools
 import importlib
-import io
 import os
 import re
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
-
-from nncourse.course import find
 
 # These install, time, debug, display or leave Python, and no answer depends on them.
 IDLE_MAGICS = {
@@ -28,7 +22,6 @@ GPU_CALLS = (
     "current_device empty_cache get_device_name max_memory_allocated memory_allocated "
     "memory_reserved reset_peak_memory_stats set_device synchronize"
 )
-TEMPORARY_FOLDERS = ("/tmp", "/var/tmp")
 
 
 def _nothing(*args: Any, **kwargs: Any) -> None:
@@ -75,43 +68,7 @@ def stand_in_for_shell(shell: InteractiveShell, spare: Path) -> None:
     os.environ.update(PIP_NO_INDEX="1", PYTHONBREAKPOINT="0")
 
 
-def stand_in_for_folders(shell: InteractiveShell, spare: Path) -> None:
-    """A file in a folder that is not here, such as Drive's, is found or saved by its name alone."""
-    real_open, places = io.open, [spare, Path.cwd(), find("data")]
-
-    @functools.wraps(real_open)
-    def open_file(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
-        if not isinstance(file, str | Path) or kwargs.get("opener"):
-            return real_open(file, mode, *args, **kwargs)
-        if set(mode) & set("wa"):
-            return real_open(_writable(file, spare), mode, *args, **kwargs)
-        if not os.path.lexists(file):
-            candidates = [spare / file, *(place / _name_of(file) for place in places)]
-            file = next(filter(os.path.isfile, candidates), file)
-        return real_open(file, mode, *args, **kwargs)
-
-    def make_folders(name: Any, *args: Any, **kwargs: Any) -> None:
-        with contextlib.suppress(PermissionError):  # what is saved there goes to the spare folder
-            real_makedirs(name, *args, **kwargs)
-
-    real_makedirs, os.makedirs = os.makedirs, make_folders
-    builtins.open = io.open = shell.user_ns["open"] = open_file
-
-
-def _name_of(file: str | Path) -> str:
-    return re.split(r"[/\\]", str(file))[-1]
-
-
-def _writable(file: str | Path, spare: Path) -> str | Path:
-    folder = Path(file).parent
-    # A link, such as `../figures`, leads to the course's own folder. `os.path` never raises.
-    is_own = os.path.isdir(folder) and not os.path.islink(folder)  # noqa: PTH112, PTH114
-    if str(folder) in TEMPORARY_FOLDERS or not is_own:
-        return spare / _name_of(file)
-    return file
-
-
-def stand_in_for_libraries(code: str, spare: Path) -> None:
+def stand_in_for_libraries(code: str) -> None:
     """Only for what the code mentions, since a library is slow to import."""
     if "tqdm.notebook" in code:  # it needs a browser
         with contextlib.suppress(ImportError):
@@ -124,22 +81,11 @@ def stand_in_for_libraries(code: str, spare: Path) -> None:
 
         plt.switch_backend("agg")
         plt.switch_backend = plt.matplotlib.use = _nothing
-    if re.search(r"torch\.(save|compile|set_default_(device|tensor_type))", code):
+    if re.search(r"torch\.(compile|set_default_(device|tensor_type))", code):
         import torch
 
-        torch.save = _saving_anywhere(torch.save, spare)
         torch.set_default_device = torch.set_default_tensor_type = _nothing
         os.environ["TORCH_COMPILE_DISABLE"] = os.environ["TORCHDYNAMO_DISABLE"] = "1"
-
-
-def _saving_anywhere(save: Callable[..., None], spare: Path) -> Callable[..., None]:
-    """torch opens the file in C++."""
-
-    @functools.wraps(save)
-    def save_file(obj: Any, f: Any, *args: Any, **kwargs: Any) -> None:
-        save(obj, _writable(f, spare) if isinstance(f, str | Path) else f, *args, **kwargs)
-
-    return save_file
 
 
 def stand_in_for_gpu() -> None:
@@ -154,11 +100,22 @@ def stand_in_for_gpu() -> None:
         def __torch_function__(
             self, function: Any, types: Any, args: tuple = (), kwargs: dict | None = None
         ) -> Any:
-            if function in (torch.Tensor.cuda, torch.Tensor.xpu, torch.Tensor.pin_memory):
+            if function is torch.device:  # it stays a GPU's name until it is used
+                return function(*args, **(kwargs or {}))
+            if function is torch.Tensor.pin_memory:
                 return args[0]
+            if function in (torch.Tensor.cuda, torch.Tensor.xpu):
+                return args[0].clone()  # to move a tensor is to copy it
             named = {name: on_cpu(value) for name, value in (kwargs or {}).items()}
+            if function is torch.Tensor.to and len(args) == 2 and on_cpu(args[1]) is not args[1]:
+                named["copy"] = True
             return function(*map(on_cpu, args), **named)
 
+    def is_available() -> bool:
+        """Only to the notebook: torch itself would go on to use the GPU."""
+        return sys._getframe(1).f_globals.get("__name__") == "__main__"
+
+    torch.cuda.is_available = is_available
     OnCpu().__enter__()
     for module in (torch.cuda, torch.mps):
         for name in GPU_CALLS.split():

@@ -5,29 +5,34 @@ import builtins
 import copy
 import re
 import sys
-from typing import Any
+from typing import Any, TypedDict
 
 from IPython.core.interactiveshell import InteractiveShell
 
-from nncourse.grading.doubts import from_surroundings, is_newer_syntax
+from nncourse.grading.doubts import from_surroundings, is_newer_syntax, summary
 from nncourse.grading.reach import Statement, lost_names
 
 HANDLER = "__line_failed__"
 GUARDED = f"try:\n    pass\nexcept BaseException:\n    {HANDLER}({{}})"
 DEFINES = re.compile(r"^(?:[ \t]*(?:def|class) +(\w+)|(\w+) *=)", re.MULTILINE)
 STARTS_STATEMENT = re.compile(r"(?!else\b|elif\b|except\b|finally\b)[\w@]")
-NOT_RUN = "is run only in the notebook, since it waits for `check.passed`"
+NOT_RUN = "waits for `check.passed`, and was left out"
+
+
+class Omissions(TypedDict):
+    """What is left out of a run."""
+
+    cut: dict[str, str]  # all but the definitions of each cell that was stopped, with the cause
+    dropped: list[str]  # those whose definitions had to be stopped too
+    demonstrations: bool  # each `if check.passed(...)`, which only puts the answers to work
 
 
 class Notebook:
     """Follows a student's cells through IPython's events, and keeps a log of their statements."""
 
-    def __init__(
-        self, shell: InteractiveShell, answers: set[str], cut: dict[str, str], dropped: list[str]
-    ) -> None:
-        """`cut` cells, each with the cause, give only their definitions; `dropped` ones nothing."""
+    def __init__(self, shell: InteractiveShell, omissions: Omissions) -> None:
         self.log: list[Statement] = []
-        self._shell, self._answers, self._cut, self._dropped = shell, answers, cut, dropped
+        self._shell, self._omissions = shell, omissions
         self._cells: list[str] = []  # a magic such as %%capture runs a cell within a cell
         self._settled: dict[str, Any] = {}
         self._premature: list[tuple[Statement, str]] = []  # each with its cell's file name
@@ -109,14 +114,11 @@ class Notebook:
 
     def _reason_to_skip(self, statement: Statement) -> str:
         cell, node = self._cells[0], statement.node
-        if cell in self._cut and (cell in self._dropped or not _only_defines(node)):
-            return f"was left out, because its cell {self._cut[cell]}"
-        is_demonstration = (
-            isinstance(node, ast.If)
-            and ast.unparse(node.test).startswith("check.passed(")
-            and not statement.binds & self._answers
-        )
-        return NOT_RUN if is_demonstration else ""
+        cut, dropped = self._omissions["cut"], self._omissions["dropped"]
+        if cell in cut and (cell in dropped or not _only_defines(node)):
+            return f"was left out, because its cell {cut[cell]}"
+        waits = isinstance(node, ast.If) and ast.unparse(node.test).startswith("check.passed(")
+        return NOT_RUN if waits and self._omissions["demonstrations"] else ""
 
     def _failed(self, number: int) -> None:
         statement, error = self.log[number], sys.exception()
@@ -154,7 +156,7 @@ def _parsed_at(code: str, node: ast.stmt) -> Any:
 
 
 def _raised(error: BaseException) -> str:
-    return f"raised {type(error).__name__}: {str(error)[:300]}".rstrip(": ")
+    return f"raised {summary(error)}"
 
 
 def _one_name_each(node: ast.stmt) -> list[ast.stmt]:

@@ -1,5 +1,6 @@
 """Start kernels: forked from a warm parent on Linux, in the ordinary way elsewhere."""
 
+import asyncio
 import contextlib
 import json
 import os
@@ -17,6 +18,7 @@ from typing import IO, Any, NamedTuple, Self, TypeVar
 import psutil
 from jupyter_client.manager import KernelManager
 from jupyter_client.provisioning import LocalProvisioner
+from jupyter_core.utils import ensure_event_loop
 from nbval.kernel import CURRENT_ENV_KERNEL_NAME, NbvalKernelspecManager
 
 from nncourse.course import CourseError
@@ -118,7 +120,9 @@ class Kernels:
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Do `work` on each item, as many at a time as there are cores."""
-        pool = ThreadPoolExecutor(CORES)
+        # jupyter_client gives each thread an event loop, and never closes it.
+        loops: list[asyncio.AbstractEventLoop] = []
+        pool = ThreadPoolExecutor(CORES, initializer=lambda: loops.append(ensure_event_loop()))
         try:
             yield from pool.map(work, items)
         except KeyboardInterrupt:
@@ -126,6 +130,8 @@ class Kernels:
             raise
         finally:
             pool.shutdown(cancel_futures=True)
+            for loop in loops:
+                loop.close()
 
     @contextlib.contextmanager
     def start(

@@ -264,13 +264,12 @@ BAD = {
     "only 49 usable rows": TABLE[:50],
     '"yes" in every row': [HEADER, *([*row[:5], "yes"] for row in ROWS)],
     '"no" has only 1 row': [HEADER, [*ROWS[0][:5], "no"], *([*r[:5], "yes"] for r in ROWS)],
-    "60 classes": [HEADER, *([*row[:5], f"c{n}"] for n, row in enumerate(ROWS))],
+    "240 classes": [HEADER, *([*row[:5], f"c{n}"] for n, row in enumerate(ROWS * 4))],
     "No column is left": [["id", "outcome"], *([n, row[5]] for n, row in enumerate(ROWS))],
     '"31/02/2024" on line 62': [*TABLE, [*ROWS[0][:4], "31/02/2024", "no"]],
     "in one way": [*TABLE, ["west", "1,5", *ROWS[0][2:]]],
     "too large to compute": [*TABLE, ["west", "1e999", *ROWS[0][2:]]],
-    "more than 20,000 rows": "x,outcome\n" + "1,a\n" * 20_001,
-    "has 201 columns": [[f"c{n}" for n in range(201)], [1] * 201],
+    "has 2,001 columns": [[f"c{n}" for n in range(2001)], [1] * 2001],
 }
 
 
@@ -315,6 +314,14 @@ def test_identifiers_are_left_out_unless_kept(folder, clean, name, values):
     assert "identifier" in problem.left_out[name]
     assert_same(problem, clean)
     assert name in load_problem(path, "outcome", keep=[name]).X
+
+
+def test_a_problem_names_its_numbers_categories_and_texts(folder):
+    path = save(folder, with_column("review", [f"It broke on day {n}" for n in range(60)]))
+    problem = load_problem(path, "outcome")
+    assert set(problem.numbers) == {"amount", "visits", "change", "day (days)"}
+    assert set(problem.categories) == {"town", "day (month)", "day (weekday)"}
+    assert problem.texts == ["review"]
 
 
 def test_copies_share_a_group_even_under_new_ids_or_other_groups(folder):

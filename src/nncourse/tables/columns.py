@@ -14,7 +14,7 @@ from nncourse.tables.cells import Cell, as_text, count, is_gap, is_number_gap, q
 from nncourse.tables.dates import ORDERS, date_from_number, read_date
 from nncourse.tables.numbers import MARKS, read_number
 
-KINDS = ("number", "category", "date")
+KINDS = ("number", "category", "date", "text")
 DATE_NAME = re.compile(r"(?i)(?<![a-z])(date|day|datum|fecha|timestamp)(?![a-z])|[a-z]Date")
 LARGEST = 1e30  # scikit-learn's trees work in float32
 
@@ -57,7 +57,10 @@ def kind_of(cells: Cells) -> str:
         return "category"  # 1st, 2nd, 3rd
     if mostly([cell for cell in present if cell not in numbers and read_date(cell) is not None]):
         return "date"
-    return "number" if mostly(list(numbers)) else "category"
+    if mostly(list(numbers)):
+        return "number"
+    words = sum(len(as_text(cell).split()) for cell in present) / len(present)
+    return "text" if words >= 2.5 and len(present) > max(30, present.total() / 10) else "category"
 
 
 def habit(columns: Iterable[Cells], kind: str) -> str | None:
@@ -73,9 +76,12 @@ def read_column(name: str, cells: Cells, kind: str, habits: Habits, forced: bool
     column = Column(name, kind, pd.Series(float("nan"), index=list(cells)))
     if kind == "category":
         _categories(column, cells, forced)
+    elif kind == "text":
+        texts = {line: as_text(cell) for line, cell in cells.items() if not is_gap(cell)}
+        column.values = pd.Series(texts, dtype=object).reindex(list(cells))
     elif kind != "empty":
         _values(column, cells, habits, forced)
-    gap = is_gap if kind == "category" else is_number_gap
+    gap = is_gap if kind in ("category", "text") else is_number_gap
     if spellings := sorted({quoted(cell) for cell in cells.values() if cell != "" and gap(cell)}):
         column.notes.append(f"read {', '.join(spellings)} as a gap")
     return column

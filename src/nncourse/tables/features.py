@@ -20,14 +20,14 @@ def unusable(column: Column, values: pd.Series, keep: bool) -> str | None:
     distinct = present.nunique()
     if values.nunique(dropna=False) < 2:
         return "it has the same value in every row" if distinct else "it is empty"
-    if keep or column.kind == "date":
+    if keep or column.kind in ("date", "text"):
         return None
     named = bool(ID_NAME.search(column.name))
     whole = column.kind == "number" and bool((present % 1 == 0).all())
     all_differ = distinct > MANY and distinct > 0.9 * len(present)
     as_group = f"if it says which rows belong together, add {option('--group', column.name)}"
     if column.kind == "category" and all_differ:
-        reason = "nearly every row has its own value, as an identifier or free text does"
+        reason = "nearly every row has its own value, as an identifier does"
     elif whole and all_differ and (named or _counts_up(present)):
         reason = "it numbers the rows, as an identifier does"
     elif named and distinct > MANY and (whole or column.kind == "category"):

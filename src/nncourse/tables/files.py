@@ -17,10 +17,10 @@ from typing import Any
 from nncourse.course import CourseError
 from nncourse.tables.cells import Cell, Row, as_text, quoted, tidy
 
-MAX_ROWS = 20_000
-MAX_COLUMNS = 200
-MAX_CELLS = 500_000
-MAX_MEGABYTES = 25
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 2_000
+MAX_CELLS = 250_000_000
+MAX_MEGABYTES = 2_000
 SPARE_ROWS = 50  # for titles, headers and totals, which do not count
 LIMITS = f"{MAX_ROWS:,} rows, {MAX_COLUMNS} columns, {MAX_CELLS:,} cells and {MAX_MEGABYTES} MB"
 # In order of preference: commas can split a file evenly just by being its decimal marks.

@@ -14,20 +14,19 @@ from numpy.typing import NDArray
 from nncourse.course import CourseError
 from nncourse.tables.cells import as_text, count, quoted
 from nncourse.tables.columns import Column
-from nncourse.tables.features import MANY, in_fixed_order, inputs_from, unusable
+from nncourse.tables.features import in_fixed_order, inputs_from, unusable
 from nncourse.tables.groups import MIN_GROUPS, with_copies_together
 from nncourse.tables.table import Table, check_choice, find_column, read_table
 
 TASKS = ("classification", "regression")
 MIN_ROWS = 50
 MIN_CLASS_ROWS = 10
-MAX_CLASSES = 20
-MAX_ENCODED = 1_000_000  # numbers in the table once each category has a column of its own
+MAX_CLASSES = 200
 
 
 @dataclass(frozen=True)
 class Problem:
-    X: pd.DataFrame  # numbers and categories, with their gaps; indexed by line in the file
+    X: pd.DataFrame  # indexed by line in the file; floats or strings, with NaN for a gap
     y: NDArray[Any]  # numbers, or positions in `classes`
     groups: NDArray[np.intp]  # rows that share a value must not be split up
     task: str
@@ -41,6 +40,21 @@ class Problem:
     left_out: dict[str, str]  # with the reason
     notes: list[str]
     table: Table
+
+    @property
+    def numbers(self) -> list[str]:
+        """The columns of X that hold numbers. Every other is in `categories` or `texts`."""
+        return [name for name, dtype in self.X.dtypes.items() if dtype.kind == "f"]
+
+    @property
+    def texts(self) -> list[str]:
+        """The columns of X that hold free text."""
+        return [name for name in self.X if self.table.columns[self.source[name]].kind == "text"]
+
+    @property
+    def categories(self) -> list[str]:
+        others = {*self.numbers, *self.texts}
+        return [name for name in self.X if name not in others]
 
     @property
     def doubts(self) -> list[str]:
@@ -89,7 +103,7 @@ def load_problem(
     notes = list(table.notes)
     frame = _rows_with(table.frame, needed, notes)
     if time:
-        if table.columns[time].kind == "category":
+        if table.columns[time].kind in ("category", "text"):
             raise CourseError(f"--time needs dates or numbers, but {quoted(time)} holds words.")
         frame = frame.sort_values(time, kind="stable")
     task, why_task = _task(table.columns[target], frame[target], task)
@@ -156,7 +170,7 @@ def _task(column: Column, values: pd.Series, asked: str | None) -> tuple[str, st
         raise CourseError(f"Regression needs numbers, but {name} holds {quoted(values.iloc[0])}.")
     if asked:
         return asked, "you asked for it"
-    if column.kind == "category":
+    if column.kind in ("category", "text"):
         return "classification", f"the target holds {distinct} categories"
     if distinct == 2:
         return "classification", "the target takes only two values"
@@ -198,15 +212,7 @@ def _inputs(inputs: dict[str, pd.Series], left_out: dict[str, str]) -> pd.DataFr
     if not inputs:
         reasons = "".join(f" {quoted(name)}: {why}." for name, why in left_out.items())
         raise CourseError(f"No column is left to predict from.{reasons}")
-    X = in_fixed_order(pd.DataFrame(inputs))
-    width = sum(1 if v.dtype.kind == "f" else min(v.nunique(), MANY) for v in inputs.values())
-    if width * len(X) > MAX_ENCODED:
-        raise CourseError(
-            f"With a column for each category the table is {len(X):,} rows by {width:,} columns, "
-            f"and the limit is {MAX_ENCODED:,} cells. Use a random sample of "
-            f"{MAX_ENCODED // width:,} rows, or --drop columns that have many categories."
-        )
-    return X
+    return in_fixed_order(pd.DataFrame(inputs))
 
 
 def _groups(frame: pd.DataFrame, group: str | None, time: str | None) -> NDArray[np.intp]:

@@ -1,15 +1,18 @@
-"""Read a MyST page as cells that know their place in the file."""
+"""Read a MyST page or a Jupyter notebook as cells that know their place in the file."""
 
+import json
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import jupytext.myst
 
 from nncourse.course import CourseError
 
 INLINE = re.compile(r"\{eval\}`([^`]+)`")
+SUFFIXES = (".md", ".ipynb")
 
 
 @dataclass(frozen=True)
@@ -32,9 +35,11 @@ class SourceCell:
 
 
 def read_source(path: Path) -> tuple[dict[str, Any], list[SourceCell]]:
-    """The page's front matter and its cells, split as JupyterLab splits them."""
+    """The front matter, or a notebook's metadata, and the cells as JupyterLab splits them."""
     try:
         text = path.read_text(encoding="utf-8-sig")
+        if path.suffix == ".ipynb":
+            return _read_notebook(path, text)
         notebook = jupytext.myst.myst_to_notebook(text, add_source_map=True)
     except UnicodeDecodeError:
         raise CourseError(f"{path}: the file is not UTF-8. Save it as UTF-8.") from None
@@ -48,6 +53,38 @@ def read_source(path: Path) -> tuple[dict[str, Any], list[SourceCell]]:
         line = next((i for i in range(start, len(lines)) if lines[i].strip() == first), start)
         cells.append(SourceCell(cell.cell_type, cell.source, line + 1, dict(cell.metadata)))
     return dict(notebook.metadata), cells
+
+
+def _read_notebook(path: Path, text: str) -> tuple[dict[str, Any], list[SourceCell]]:
+    """Jupyter saves each line of a cell on a line of the file, so a place is a line here too."""
+    starts, line, done = [], 1, 0
+    for found in re.finditer(r'^ {3}(?: {3})?"source": (?:\[\s*)?', text, re.MULTILINE):
+        line, done = line + text.count("\n", done, found.end()), found.end()
+        starts.append(line)
+    try:
+        saved = json.loads(text)
+        if len(starts) != len(saved["cells"]):
+            starts = [1] * len(saved["cells"])
+        cells = [
+            SourceCell(cell["cell_type"], _cell_text(cell), start, dict(cell.get("metadata", {})))
+            for cell, start in zip(saved["cells"], starts)
+        ]
+        return dict(saved.get("metadata", {})), cells
+    except json.JSONDecodeError as error:
+        raise CourseError(f"{path}:{error.lineno}: the notebook is damaged: {error.msg}.") from None
+    except (LookupError, TypeError, ValueError, AttributeError):
+        raise CourseError(f"{path}: this is no notebook. Save it again from Jupyter.") from None
+
+
+def _cell_text(cell: dict[str, Any]) -> str:
+    """With each picture that was pasted into the cell in the place of its name."""
+    text = "".join(cell["source"]).replace("\r\n", "\n").rstrip()
+    for name, forms in (cell.get("attachments") or {}).items():
+        for media_type, encoded in forms.items():
+            url = f"data:{media_type};base64,{''.join(''.join(encoded).split())}"
+            for spelling in (name, quote(name)):
+                text = text.replace(f"attachment:{spelling}", url)
+    return text
 
 
 def title_of(cells: list[SourceCell]) -> str:

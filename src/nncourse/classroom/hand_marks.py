@@ -52,6 +52,7 @@ class Entry:
     comment: str = ""
     override: float | None = None
     reason: str = ""
+    flag: str = ""  # a marker's note to come back to; students never see it
     work: str = ""  # a stamp; an entry typed without one is for the work last graded
 
 
@@ -197,7 +198,7 @@ def _student_files(folder: Path) -> dict[str, Path]:
 def _read_entries(path: Path) -> dict[str, Entry]:
     file = read_toml(path, FORMAT)
     file.only(["format", "tasks", "total"])
-    file.table("total").only(["override", "reason", "comment", "work"])
+    file.table("total").only(["override", "reason", "comment", "flag", "work"])
     tables = file.table("tasks").tables() | {TOTAL: file.table("total")}
     entries = {task: _entry(table) for task, table in tables.items()}
     return {task: entry for task, entry in entries.items() if replace(entry, work="") != Entry()}
@@ -211,6 +212,7 @@ def _entry(table: Table) -> Entry:
         comment=table.text("comment"),
         override=table.number("override"),
         reason=table.text("reason"),
+        flag=table.text("flag"),
         work=table.text("work"),
     )
     for key in ("points", "override"):

@@ -19,6 +19,7 @@ from nncourse.classroom.roster import UPLOADS
 from nncourse.classroom.verdicts import Grader, private_key
 from nncourse.course import CourseError
 from nncourse.grading.exercise import Exercise
+from nncourse.kernels.pool import CORES
 from nncourse.outputs import OutputFolder, csv_text
 
 
@@ -47,7 +48,8 @@ def grade_class(
     ):
         key = private_key(kernels, exercise, folder.state)
         grader = Grader(kernels, root, key, folder.state, sandbox)
-        results = kernels.map(Marker(grader).mark, hand_ins)
+        # A kernel often waits for the grader, and one more fills those gaps.
+        results = kernels.map(Marker(grader).mark, hand_ins, at_once=CORES + 1)
         with click.progressbar(
             results,
             len(hand_ins),

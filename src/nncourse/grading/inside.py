@@ -44,7 +44,6 @@ class Desk:
 
     def __init__(self, plan: Plan) -> None:
         shell = self._shell = get_ipython()
-        _without_needless_work(shell)
         shell.user_ns["check"] = Checks("", "")  # in case its cell has been deleted
         os.chdir(plan["cwd"])
         # In place of `sys.path.append("../src")`, since what was above the notebook is beside it.
@@ -104,7 +103,7 @@ def answer(function: str, arguments: str) -> None:
     result = None
     if function == "prepare":
         _desk.append(Desk(*given))
-    elif function == "prepare_referee":
+    elif function == "quieten":
         _without_needless_work(get_ipython())
     elif function == "measure":
         result = measured(*given)

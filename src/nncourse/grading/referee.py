@@ -12,7 +12,7 @@ from nncourse.kernels.pool import Kernels
 
 
 class Referees:
-    """Each is started when first needed and then kept, so a class pays for one on each core."""
+    """Each is started when first needed and then kept, so a class pays for only a few."""
 
     def __init__(self, kernels: Kernels, key: Key, cwd: Path) -> None:
         self._kernels, self._key, self._cwd = kernels, key, cwd
@@ -45,5 +45,5 @@ class Referees:
             started = self._kernels.start(modules_for(self._key), self._cwd, {UNDER_GRADER: "1"})
             session = Session(stack.enter_context(started), self._key["cpu_seconds"])
             stack.callback(session.close)
-            session.start("prepare_referee")
+            session.start("quieten")
             return session, stack.pop_all()

@@ -158,6 +158,7 @@ class Runner:
             self.kernels.start(modules, place.top, env, place.sandbox) as manager,
             contextlib.closing(Session(manager, self.key["cpu_seconds"])) as session,
         ):
+            session.start("quieten")  # first, since IPython is slow over a long request
             session.start("prepare", plan)
             if self._run_cells(session, attempt):
                 self._run_checks(session, attempt)

@@ -47,7 +47,7 @@ class Tripwire:
         self._checking = self._busy = False
         packages = [path for path in sys.path if path.endswith("-packages")]
         self._library_folders = (sysconfig.get_path("stdlib"), str(PACKAGE), *packages)
-        self._modules = {name: m for name, m in sys.modules.items() if name.startswith(GRADER)}
+        self._modules = {name: sys.modules[name] for name in sys.modules if name.startswith(GRADER)}
         classes = [
             value
             for name, module in self._modules.items()
@@ -108,7 +108,7 @@ class Tripwire:
 
     def _grader(self) -> list[Any]:
         """Everything that carries a check's result to the judge, in a form that can be compared."""
-        functions = [v for names in self._namespaces for v in names.values() if callable(v)]
+        functions = [list(filter(callable, names.values())) for names in self._namespaces]
         shell = self._shell
         return [
             functions,

@@ -118,11 +118,13 @@ class Kernels:
         """A fresh temporary folder. It is removed afterwards, even if this process is killed."""
         return temporary_folder()
 
-    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        """Do `work` on each item, as many at a time as there are cores."""
+    def map(
+        self, work: Callable[[Item], Result], items: Iterable[Item], at_once: int = CORES
+    ) -> Iterator[Result]:
+        """Do `work` on each item, by default as many at a time as there are cores."""
         # jupyter_client gives each thread an event loop, and never closes it.
         loops: list[asyncio.AbstractEventLoop] = []
-        pool = ThreadPoolExecutor(CORES, initializer=lambda: loops.append(ensure_event_loop()))
+        pool = ThreadPoolExecutor(at_once, initializer=lambda: loops.append(ensure_event_loop()))
         try:
             yield from pool.map(work, items)
         except KeyboardInterrupt:

@@ -30,7 +30,10 @@ def confine(readable: list[str], hidden: list[str], writable: list[str], folder:
     """
     files = Landlock(strict=False)
     calls = system_calls(files.abi_version)
-    for path, whole in _around([Path(p) for p in readable], [Path(p).resolve() for p in hidden]):
+    secrets = {path.resolve() for path in map(Path, hidden) if path.exists()}
+    above_secrets = {folder for secret in secrets for folder in secret.parents}
+    public = {path.resolve() for path in map(Path, set(readable)) if path.exists()}
+    for path, whole in _around(public, secrets, above_secrets):
         listing = AccessFs.READ_DIR if path.is_dir() else AccessFs(0)
         files.add_path_rule(path, access=(READ if whole else AccessFs(0)) | listing)
     files.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
@@ -51,15 +54,18 @@ def confine(readable: list[str], hidden: list[str], writable: list[str], folder:
         os.rename, os.replace = _or_by_copying(os.rename), _or_by_copying(os.replace)
 
 
-def _around(paths: Iterable[Path], hidden: list[Path]) -> Iterator[tuple[Path, bool]]:
+def _around(
+    paths: Iterable[Path], secrets: set[Path], above_secrets: set[Path]
+) -> Iterator[tuple[Path, bool]]:
     """Landlock only allows, so a folder with something to hide is allowed child by child."""
-    for path in (path.resolve() for path in paths if path.exists()):
-        if path in hidden:
+    for path in paths:
+        if path in secrets:
             continue
-        whole = not any(secret.is_relative_to(path) for secret in hidden if secret.exists())
+        whole = path not in above_secrets
         yield path, whole
         if not whole:
-            yield from _around((p for p in path.iterdir() if not p.is_symlink()), hidden)
+            children = (child for child in path.iterdir() if not child.is_symlink())
+            yield from _around(children, secrets, above_secrets)
 
 
 def _or_by_copying(rename: Callable[..., None]) -> Callable[..., None]:

@@ -22,7 +22,7 @@ exclude_patterns:
   [_build, ".*", "**/.*", benchmarks, binder, data, docs, exercises, node_modules, src, studies, tests]
 
 parse:
-  myst_enable_extensions: [attrs_block, colon_fence, dollarmath]
+  myst_enable_extensions: [attrs_block, attrs_inline, colon_fence, dollarmath, html_image]
 
 latex:
   use_jupyterbook_latex: false

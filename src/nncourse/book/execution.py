@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import functools
+import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
+from nncourse.book.originals import ORIGINALS
 from nncourse.book.page import Page, Problem, read_page
 from nncourse.book.rules import run_problems, source_problems
 from nncourse.course import CourseError, digest
@@ -22,9 +24,10 @@ from nncourse.kernels.fingerprint import Fingerprint, Input
 from nncourse.kernels.pool import Kernels, modules_to_warm
 from nncourse.kernels.runs import Cache, Run
 from nncourse.notebooks.files import FOLDED, new_notebook, standalone
+from nncourse.notebooks.pictures import with_pictures
 from nncourse.notebooks.plain import plain_markdown
 from nncourse.notebooks.repository import Repository
-from nncourse.notebooks.source import SourceCell
+from nncourse.notebooks.source import SUFFIXES, SourceCell
 
 
 @dataclass
@@ -55,6 +58,8 @@ class Result:
             # Not its exercise's name, or students hand in the wrong one.
             folder, _, name = self.page.name.rpartition("/")
             return f"{folder}/lesson-{name}.ipynb"
+        if self.page.code and self.page.name not in ORIGINALS and not self.page.exercise:
+            return f"{self.page.name}.ipynb"
         return None
 
     @property
@@ -71,7 +76,7 @@ class Result:
             cells = self.page.executed(self.run)
             for cell, source in zip(cells, self.page.cells):
                 if cell.cell_type == "markdown":
-                    cell.source = plain_markdown(cell.source)
+                    cell.source = plain_markdown(with_pictures(cell.source, self.page.path.parent))
                 elif source.folded:
                     cell.metadata.update(FOLDED)
             # Outputs on a cell that was never run make nbval reject the notebook.
@@ -80,7 +85,7 @@ class Result:
                     if "execution_count" in part:
                         part.execution_count = count
             notebook = new_notebook(cells)
-        return standalone(notebook, self.page.path.parent.name, repository)
+        return standalone(notebook, posixpath.dirname(self.page.name) or ".", repository)
 
 
 def kernels() -> Kernels:
@@ -120,16 +125,18 @@ def run_pages(
         if earlier and name in earlier and earlier[name].is_fresh():
             return earlier[name]
         result = Result(Page(root, name, [SourceCell("markdown", f"# {Path(name).name}", 1)]))
-        inputs = Fingerprint.take(
-            root, [Input("file", f"{name}.md"), Input("folder", "explorables")]
-        )
+        read = [Input("file", f"{name}{suffix}") for suffix in SUFFIXES]
+        if name in ORIGINALS:  # what it shows depends on which of the others are deleted
+            read += [Input("folder", "lessons"), Input("folder", "teaching")]
+        inputs = Fingerprint.take(root, [*read, Input("folder", "explorables")])
         try:
             page = result.page = read_page(root, name)
             result.problems += source_problems(page)
             result.run, cached = run_page(page)
             result.problems += run_problems(page, result.run)
             if not cached:
-                print(f"{'failed' if result.run.failed else 'ran'} {name}.md\n", end="", flush=True)
+                outcome = "failed" if result.run.failed else "ran"
+                print(f"{outcome} {page.file}\n", end="", flush=True)
             if page.exercise:
                 result.key, of_key = traced_key(kernels(), page.exercise)
                 result.on_page = on_page(kernels(), page.exercise, result.key)
@@ -137,9 +144,10 @@ def run_pages(
             if result.run.fingerprint:
                 result.fingerprint = inputs | result.run.fingerprint
         except CourseError as error:
-            place = re.match(r".*?\.md(?::(\d+))?: ", str(error))
+            place = re.match(r".*?\.(?:md|ipynb)(?::(\d+))?: ", str(error))
             line = int(place[1] or 1) if place else 1
             result.problems.append(Problem(line, str(error)[place.end() if place else 0 :]))
+        result.problems = list(map(result.page.with_cell, result.problems))
         return result
 
     # Lessons take longest, later ones most of all; starting with them keeps every core busy.
@@ -151,5 +159,5 @@ def sound(results: Iterable[Result]) -> Iterator[Result]:
     """The results, for a command that can do nothing with a faulty page."""
     for result in results:
         for problem in result.problems:
-            raise CourseError(f"{result.page.name}.md:{problem.line}: {problem.message}")
+            raise CourseError(f"{result.page.file}:{problem.line}: {problem.message}")
         yield result

@@ -21,8 +21,10 @@ from nncourse.book.execution import Result, run_pages
 from nncourse.book.explorables import palette_css, unknown_kinds
 from nncourse.book.figures import diagram_names
 from nncourse.book.fonts import write_fonts
+from nncourse.book.images import AltText, SpacedNames
 from nncourse.book.maths import keep_punctuation, visit_maths
-from nncourse.book.page import FOLDERS, Problem, page_names
+from nncourse.book.originals import deleted_pages
+from nncourse.book.page import FOLDERS, Problem, is_run, page_names
 from nncourse.book.quotes import quoted_pages, with_quotes
 from nncourse.book.recaps import unrecorded
 from nncourse.book.runtime import runtime
@@ -64,6 +66,8 @@ class Build:
         # `read` hands MyST-NB each page as an executed notebook.
         config.nb_custom_formats = {".md": ["nbformat.reads", {"as_version": 4}]}
         config.nb_execution_mode = "off"
+        # Notebooks skip heading levels, and show things that only Jupyter can.
+        config.suppress_warnings += ["myst.header", "myst-nb.lexer", "mystnb.unknown_mime_type"]
         config.numfig = False  # no page can use it, and it walks every page after each edit
         config.html_math_renderer = "mathml"
         config.html_additional_pages = {"search": "search.html", **config.html_additional_pages}
@@ -75,8 +79,10 @@ class Build:
 
     def execute(self, app: Sphinx, env: Any, *changes: set[str]) -> list[str]:
         """Run what is out of date, and have Sphinx read each page whose results have changed."""
-        names = sorted(name for name in env.found_docs if (self.root / f"{name}.md").is_file())
-        left_out = tuple(name for name in page_names(self.root, *FOLDERS) if name not in names)
+        not_run = app.config.nb_execution_excludepatterns
+        names = sorted(name for name in env.found_docs if is_run(self.root, name, not_run))
+        known = {*page_names(self.root, *FOLDERS), *deleted_pages(self.root)}
+        left_out = tuple(sorted(known - env.found_docs))
         self.edition = site.Edition(read_repository(self.root), left_out, app.config.course_pdf)
         ran = {r.page.name: r for r in run_pages(self.root, names, self.ran)}
         quoted = {name for result in ran.values() for name in quoted_pages(result.page)} - set(ran)
@@ -207,7 +213,9 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("env-updated", build.recheck_links)
     app.connect("html-page-context", build.write, priority=900)  # after the theme's
     app.connect("build-finished", build.finish, priority=900)
+    app.add_transform(SpacedNames)
     app.add_post_transform(Folds)
+    app.add_post_transform(AltText)
     app.add_html_math_renderer("mathml", (visit_maths, None), (visit_maths, None))
     app.add_css_file("course.css", priority=900)
     for script in ("place.js", "menus.js", "media.js"):

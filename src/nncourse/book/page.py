@@ -2,25 +2,35 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, Literal, NamedTuple
 
 import nbformat
+import yaml
 from nbformat import NotebookNode
 
+from nncourse.book.originals import ORIGINALS, without_lost_quotations
 from nncourse.book.solution import solution_cells
+from nncourse.course import CourseError
 from nncourse.grading.exercise import Exercise, read_exercise
 from nncourse.kernels.runs import Cell, Outputs, Run, error_in, printed
-from nncourse.notebooks.source import INLINE, SourceCell, read_source
+from nncourse.notebooks.source import INLINE, SUFFIXES, SourceCell, read_source
 
 FOLDERS = ("lessons", "solutions", "teaching")
 SEED = re.compile(r"^SEED = (\d+)", re.MULTILINE)
 # In JupyterLab such a link opens the student's notebook. Anywhere else it leads to its page.
-EXERCISE_LINK = re.compile(r"\(\.\./exercises/([\w-]+)\.ipynb\)")
+EXERCISE_LINK = re.compile(r"\(((?:\.\./)*)exercises/([\w-]+)\.ipynb\)")
 MARKDOWN_SIGNS = re.compile(r"([\\`*_\[\]<>|$&#~{}])")
+TITLE = re.compile(r"^#{1,6} +\S|^=+ *$", re.MULTILINE)
+# For a cell tagged `raises-exception`, whose error is what it has to show.
+EXPECTING_AN_ERROR = """\
+try:
+    exec(get_ipython().transform_cell({code!r}))
+except Exception as _error:
+    print(type(_error).__name__, _error, sep=": ")"""
 
 
 class Problem(NamedTuple):
@@ -51,9 +61,24 @@ class Page:
     exercise: Exercise | None = None
     explorables: bool = True  # whether their scripts run
 
-    @property
+    @cached_property
     def path(self) -> Path:
-        return self.root / f"{self.name}.md"
+        return source_file(self.root, self.name)
+
+    @property
+    def file(self) -> str:
+        """From the top of the course: "lessons/01-neuron.md"."""
+        return self.name + self.path.suffix
+
+    def with_cell(self, problem: Problem) -> Problem:
+        """Jupyter shows a notebook's cells, but not the lines of its file."""
+        if self.path.suffix != ".ipynb" or problem.line == 1:
+            return problem
+        try:
+            number = sum(cell.line <= problem.line for cell in read_source(self.path)[1])
+        except CourseError:
+            return problem
+        return problem._replace(message=f"in cell {number}, {problem.message}")
 
     @property
     def code(self) -> str:
@@ -77,6 +102,8 @@ class Page:
     @cached_property
     def figures(self) -> list[Figure]:
         """Each call of `show` or `diagram`."""
+        if not re.search(r"nncourse\.plot|from nncourse import", self.code):
+            return []  # any function of that name is another library's, or the page's own
         return [found for number, cell in enumerate(self.cells) for found in _figures(number, cell)]
 
     @cached_property
@@ -111,20 +138,67 @@ class Page:
                 outputs = [nbformat.from_dict(o) for outputs in results[number] for o in outputs]
                 made.append(nbformat.v4.new_code_cell(cell.text, outputs=outputs))
             else:
-                made.append(nbformat.v4.new_markdown_cell(_filled(cell.text, results[number])))
+                text = EXERCISE_LINK.sub(self._exercise_page, _filled(cell.text, results[number]))
+                made.append(nbformat.v4.new_markdown_cell(text))
         return made
+
+    def _exercise_page(self, link: re.Match[str]) -> str:
+        return f"({link[1]}solutions/{source_file(self.root, f'solutions/{link[2]}').name})"
 
 
 def read_page(root: Path, name: str) -> Page:
-    path = root / f"{name}.md"
+    path = source_file(root, name)
     if name.startswith("solutions/"):
         exercise = read_exercise(path)
         return Page(root, name, solution_cells(exercise), exercise)
-    return Page(root, name, read_source(path)[1])
+    cells = [cell for cell in read_source(path)[1] if cell.kind != "raw" or path.suffix == ".md"]
+    if name in ORIGINALS:
+        cells = without_lost_quotations(root, cells)
+    if not any(cell.kind == "markdown" and TITLE.search(cell.text) for cell in cells):
+        title = MARKDOWN_SIGNS.sub(r"\\\1", re.sub(r"[-_]", " ", path.stem).capitalize())
+        cells.insert(0, SourceCell("markdown", f"# {title}", 1))
+    return Page(root, name, cells)
+
+
+def source_file(root: Path, name: str) -> Path:
+    """The MyST file, unless there is only a notebook."""
+    files = [root / f"{name}{suffix}" for suffix in SUFFIXES]
+    return next((file for file in files if file.is_file()), files[0])
+
+
+def is_run(root: Path, name: str, excluded: Iterable[str]) -> bool:
+    """If not, Sphinx shows the page as it was saved: an excluded notebook, or one not in Python."""
+    path = source_file(root, name)
+    if path.suffix == ".md" or name.startswith("solutions/"):
+        return path.is_file()
+    if any(PurePosixPath(f"{name}.ipynb").match(pattern) for pattern in excluded):
+        return False
+    try:
+        kernel = read_source(path)[0].get("kernelspec") or {}
+    except CourseError:
+        return True  # running it will report that
+    return str(kernel.get("language", "python")).lower().startswith("python")
 
 
 def page_names(root: Path, *folders: str) -> list[str]:
-    return [f"{f}/{path.stem}" for f in folders for path in sorted(root.glob(f"{f}/*.md"))]
+    files = (file for folder in folders for file in sorted(root.glob(f"{folder}/[!.]*")))
+    names = (f"{file.parent.name}/{file.stem}" for file in files if file.suffix in SUFFIXES)
+    return list(dict.fromkeys(names))
+
+
+def listed_pages(root: Path) -> list[str]:
+    """The pages that `_toc.yml` names, in whatever folder."""
+    from sphinx_external_toc.parsing import MalformedError, parse_toc_yaml
+
+    try:
+        contents = parse_toc_yaml(root / "_toc.yml")
+    except (MalformedError, yaml.YAMLError) as error:
+        raise CourseError(f"{root / '_toc.yml'} cannot be read: {error}") from None
+    names = [re.sub(r"\.(md|ipynb)$", "", name) for name in contents]
+    for pattern in sorted(contents.globs()):
+        files = sorted(file for file in root.glob(pattern) if file.suffix in SUFFIXES)
+        names += [file.relative_to(root).with_suffix("").as_posix() for file in files]
+    return [name for name in dict.fromkeys(names) if source_file(root, name).is_file()]
 
 
 def parse(code: str) -> list[ast.stmt]:
@@ -152,7 +226,9 @@ def _steps(number: int, cell: SourceCell) -> Iterator[Step]:
                 yield Step("claim", code, line, number, "; ".join(map(_in_words, asserts)))
             else:
                 yield Step("cell", code + ";" * isinstance(statement, ast.Expr), line, number)
-    elif cell.kind == "code":
+    elif "raises-exception" in cell.tags:
+        yield Step("cell", EXPECTING_AN_ERROR.format(code=cell.text), cell.line, number)
+    elif cell.kind == "code" and "skip-execution" not in cell.tags:
         yield Step("cell", cell.text, cell.line, number)
 
 
@@ -193,4 +269,4 @@ def _filled(text: str, results: list[list[dict[str, Any]]]) -> str:
             return "(not computed)"
         return as_markdown(outputs)
 
-    return EXERCISE_LINK.sub(r"(../solutions/\1.md)", INLINE.sub(value, text))
+    return INLINE.sub(value, text)

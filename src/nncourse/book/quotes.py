@@ -11,12 +11,11 @@ from pathlib import Path
 
 from nncourse.book.execution import Result
 from nncourse.book.lecture import timetable
+from nncourse.book.originals import QUOTE
 from nncourse.book.page import Page, Problem, as_markdown
 from nncourse.course import CourseError
 from nncourse.kernels.runs import figures_in
 from nncourse.notebooks.source import INLINE
-
-QUOTE = re.compile(r"\{quote\}`([\w-]+)\s+([^`]+)`")
 
 
 def quoted_pages(page: Page) -> set[str]:

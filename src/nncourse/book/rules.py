@@ -1,28 +1,48 @@
-"""What a page must do so that it works on the site and in a notebook alike."""
+"""What any page must do, and the house style that makes one work in a notebook as on the site."""
 
 import re
 from collections.abc import Iterator
 
+from nncourse.book.originals import HEADING, ORIGINALS
 from nncourse.book.page import SEED, Page, Problem
 from nncourse.kernels.runs import Run, error_in, printed
 from nncourse.notebooks.source import INLINE, SourceCell
 
-PROSE_RULES = {
+REUSE = re.compile(r"""\breuse\(\s*["']([\w-]+)["']""")
+RULES = {
+    r"(?m)^`{3,}\{code-cell": "a code cell cannot be inside another block. Is a `:::` missing?",
+}
+PICTURES = "figure|figure-md|image"
+HOUSE_STYLE = {
     r"\{(term|ref|numref|cite\S*|doc|eq|glue\S*)\}`": (
         "JupyterLab shows this role as raw text. Write a Markdown link."
     ),
-    r"(?m)^`{3,}\{(?!code-cell)": "write a directive with colons, `:::{name}`.",
-    r"(?m)^`{3,}\{code-cell": "a code cell cannot be inside another block. Is a `:::` missing?",
-    r"(?m)^:{3,}\{(?!(admonition|note|tip|warning|important)\})": (
+    rf"(?m)^`{{3,}}\{{(?!code-cell|({PICTURES})\}})": "write a directive with colons, `:::{name}`.",
+    rf"(?m)^:{{3,}}\{{(?!(admonition|note|tip|warning|important|{PICTURES})\}})": (
         "a plain notebook cannot show this directive. Use an admonition, or a figure from a cell."
     ),
-    r"!\[\s*\]\(|<img(?![^>]*\balt=\"[^\"])": "this image has no alt text.",
+    r"""!\[\s*\]\(|<img(?![^>]*\balt=["'][^"'])""": "this image has no alt text.",
+    r"(?m)^[:`]{3,}\{image\}.*(?!(\n[-:\w].*)*\n:?alt: *\S)$": "this image has no alt text.",
 }
+
+
+def keeps_house_style(page: Page) -> bool:
+    """The course's own pages do, and any that makes claims. The start page is the adopter's."""
+    is_original = page.name in ORIGINALS and page.name != "index" and page.path.suffix == ".md"
+    return is_original or any("claims" in cell.tags for cell in page.cells)
 
 
 def source_problems(page: Page) -> Iterator[Problem]:
     for cell in page.cells:
+        yield from _broken(RULES, cell) if cell.kind == "markdown" else _lost_code(page, cell)
+    if keeps_house_style(page):
+        yield from style_problems(page)
+
+
+def style_problems(page: Page) -> Iterator[Problem]:
+    for cell in page.cells:
         yield from _prose(cell) if cell.kind == "markdown" else _code(cell)
+    yield from _skipped_levels(page)
     for figure in page.figures:
         if not (figure.is_diagram or re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", figure.name)):
             message = 'write the figure\'s name out, as in show(fig, "loss-curve", ...).'
@@ -35,14 +55,39 @@ def source_problems(page: Page) -> Iterator[Problem]:
             yield Problem(1, "a lesson's last cell is tagged `claims` and asserts its conclusions.")
 
 
-def _prose(cell: SourceCell) -> Iterator[Problem]:
-    for pattern, message in PROSE_RULES.items():
+def _broken(rules: dict[str, str], cell: SourceCell) -> Iterator[Problem]:
+    for pattern, message in rules.items():
         for found in re.finditer(pattern, cell.text):
             yield Problem(cell.line_at(found.start()), message)
+
+
+def _lost_code(page: Page, cell: SourceCell) -> Iterator[Problem]:
+    for found in REUSE.finditer(cell.text):
+        lesson = f"lessons/{found[1]}"
+        if lesson in ORIGINALS and not (page.root / f"{lesson}.md").exists():
+            yield Problem(
+                cell.line_at(found.start()),
+                f"this page runs code from {lesson}.md, which has been deleted. Put that file "
+                "back: it is not published unless _toc.yml lists it.",
+            )
+
+
+def _prose(cell: SourceCell) -> Iterator[Problem]:
+    yield from _broken(HOUSE_STYLE, cell)
     for found in INLINE.finditer(cell.text):
         if not re.match(r"""f["']""", found[1]):
             message = "write {eval} as an f-string: JupyterLab shows a bare value as np.float64(…)."
             yield Problem(cell.line_at(found.start()), message)
+
+
+def _skipped_levels(page: Page) -> Iterator[Problem]:
+    level = 0
+    for cell in page.cells:
+        for found in HEADING.finditer(cell.text) if cell.kind == "markdown" else []:
+            if found[1]:
+                if len(found[1]) > level + 1:
+                    yield Problem(cell.line_at(found.start()), "this heading skips a level.")
+                level = len(found[1])
 
 
 def _code(cell: SourceCell) -> Iterator[Problem]:
@@ -54,6 +99,8 @@ def _code(cell: SourceCell) -> Iterator[Problem]:
 
 def run_problems(page: Page, run: Run) -> Iterator[Problem]:
     yield from page.failures(run)
+    if not keeps_house_style(page):
+        return
     for step, outputs in zip(page.steps, run.outputs):
         if (text := printed(outputs, "stderr").strip()) and not error_in(outputs):
             who = step.says if step.kind == "explorable" else "this cell"

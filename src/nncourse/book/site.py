@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
 
 import nbformat
 from nbformat import NotebookNode
@@ -69,7 +70,7 @@ def site_notebook(result: Result, edition: Edition) -> str:
                     output.data["text/html"] = made.mark(output.data["text/html"], up)
     lines = [cell.line - 2 for cell in page.cells]  # MyST-NB and MyST each add one
     if result.problems:
-        cells.insert(1, _error_box(page.name, result.problems))
+        cells.insert(1, _error_box(page.file, result.problems))
         lines.insert(1, 0)
     metadata = {"source_map": lines, "language_info": {"name": "python"}}
     return nbformat.v4.writes(nbformat.v4.new_notebook(cells=cells, metadata=metadata))
@@ -101,9 +102,10 @@ def buttons(result: Result, repository: Repository) -> str:
     """Only those that lead somewhere."""
     if not (notebook := result.notebook_path):
         return ""
-    in_repository = notebook if result.key else f"{result.page.name}.md"
+    in_repository = notebook if result.key else result.page.file
     links = [(text, url, "") for text, url in _launchers(repository, in_repository, notebook)]
-    links.append(("Download notebook", f"../notebooks/{notebook}", " download"))
+    up = "../" * result.page.name.count("/")
+    links.append(("Download notebook", f"{up}notebooks/{quote(notebook)}", " download"))
     anchors = (f'<a href="{html.escape(url)}"{more}>{text}</a>' for text, url, more in links if url)
     return f'<p class="launch">{" ".join(anchors)}</p>'
 
@@ -134,7 +136,7 @@ def _without_dead_links(text: str, folder: str, edition: Edition) -> str:
     """A link to something that this edition leaves out keeps just its words."""
 
     def address(file: str) -> str | None:
-        left_out = file.removesuffix(".md") in edition.left_out
+        left_out = re.sub(r"\.(md|ipynb)$", "", file) in edition.left_out
         return None if left_out else posixpath.relpath(file, folder)
 
     if not edition.has_pdf:
@@ -157,7 +159,7 @@ def _helpers(result: Result) -> dict[str, Path]:
 
 def _presentation(cell: SourceCell) -> dict:
     if not cell.folded:
-        return {"tags": [tag for tag in cell.tags if tag == "remove-cell"]}
+        return {"tags": [tag for tag in cell.tags if re.match("(remove|hide)[-_]", tag)]}
     if re.fullmatch(r"""(from nncourse.plot import diagram\s+)?diagram\("[\w-]+"\)""", cell.text):
         return {"tags": ["remove-input"]}
     what = "the plotting code" if "show(" in cell.text else "the code"
@@ -166,8 +168,8 @@ def _presentation(cell: SourceCell) -> dict:
     return {"tags": ["hide-input"], "mystnb": prompts}
 
 
-def _error_box(name: str, problems: list[Problem]) -> NotebookNode:
-    lines = html.escape("\n".join(f"{name}.md:{p.line}: {p.message}" for p in problems))
+def _error_box(file: str, problems: list[Problem]) -> NotebookNode:
+    lines = html.escape("\n".join(f"{file}:{p.line}: {p.message}" for p in problems))
     return nbformat.v4.new_markdown_cell(
         f'<pre class="build-error" role="alert">This page did not build.\n{lines}</pre>'
     )

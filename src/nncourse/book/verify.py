@@ -24,7 +24,7 @@ def verify(root: Path, wanted: list[str], seeds: int) -> bool:
     runs = kernels().map(work, [(page, offset) for page in chosen for offset in range(seeds + 1)])
     held = True
     for page in chosen:
-        print(f"{page.name}.md", flush=True)
+        print(page.file, flush=True)
         results = [next(runs) for _ in range(seeds + 1)]
         for line in _report(page, [run for run, _ in results]):
             print(f"  {line}")

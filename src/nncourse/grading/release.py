@@ -27,6 +27,7 @@ from nncourse.notebooks.files import (
     save_unless_edited,
     standalone,
 )
+from nncourse.notebooks.pictures import with_pictures
 from nncourse.notebooks.plain import plain_markdown
 from nncourse.notebooks.repository import read_repository
 
@@ -145,7 +146,8 @@ def _cells(exercise: Exercise, packed: str, solved: bool) -> list[NotebookNode]:
     for section in exercise.sections:
         for cell in section.given:
             if cell.kind == "markdown":
-                cells.append(new_markdown_cell(plain_markdown(cell.text)))
+                text = with_pictures(cell.text, exercise.path.parent)
+                cells.append(new_markdown_cell(plain_markdown(text)))
             elif (task := section.task) and cell is task.stub:
                 code = (task.answer if solved else cell).text
                 cells.append(new_code_cell(code, metadata={"tags": ["answer"]}))

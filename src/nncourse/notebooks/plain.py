@@ -6,11 +6,14 @@ import re
 from collections.abc import Callable
 
 ADMONITION = re.compile(
-    r"^(?P<fence>:{3,})\{(?P<kind>\w+)\} ?(?P<title>[^\n]*)\n"
+    r"^(?P<fence>:{3,}|`{3,}(?=\{(?:admonition|note|tip|hint|warning|important|caution)\}))"
+    r"\{(?P<kind>\w+)\} ?(?P<title>[^\n]*)\n"
     r"(?P<options>(?::\w+:[^\n]*\n)*)(?P<body>.*?)^(?P=fence)[ \t]*$",
     re.MULTILINE | re.DOTALL,
 )
-PAGE_LINK = re.compile(r"\[([^\]]+)\]\((?![a-z]+:|#)([^)\s#]+\.(?:md|py))(#[^)\s]*)?\)")
+PAGE_LINK = re.compile(
+    r"\[([^\]]+)\]\((?![a-z]+:|#|\.\./exercises/)([^)\s#]+\.(?:md|py|ipynb))(#[^)\s]*)?\)"
+)
 
 Address = Callable[[str], str | None]
 

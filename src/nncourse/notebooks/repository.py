@@ -53,8 +53,8 @@ class Repository:
 
     def page(self, file: str) -> str | None:
         """Where someone with only a notebook can read one of the book's files."""
-        if self.site and file.endswith(".md"):
-            return f"{self.site}/{file.removesuffix('.md')}.html"
+        if self.site and file.endswith((".md", ".ipynb")):
+            return f"{self.site}/{file.rpartition('.')[0]}.html"
         return f"{self.url}/blob/{self.branch}/{file}" if self.github else None
 
     @property

@@ -70,7 +70,7 @@ def _chapters(site: Path) -> list[Chapter]:
     contents = parse_toc_yaml(site.parents[1] / "_toc.yml")
 
     def walk(docname: str, depth: int, part: str) -> Iterator[tuple[str, int, str]]:
-        yield docname.removesuffix(".md"), max(depth, 0), part
+        yield docname.removesuffix(".md").removesuffix(".ipynb"), max(depth, 0), part
         for tree in contents[docname].subtrees:
             for number, child in enumerate(tree.files()):
                 yield from walk(child, depth + 1, "" if number else tree.caption or "")

@@ -70,6 +70,9 @@ def open_notebook(page, notebook):
     return page.locator(".solve-message")
 
 
+WRAPS_AT = "line => parseFloat(getComputedStyle(line).paddingLeft)"
+
+
 @pytest.mark.parametrize("width", [360, pytest.param(1280, marks=pytest.mark.slow)])
 def test_exercise_7_is_finished_over_two_visits_and_gets_full_marks(site, visit, tmp_path, width):
     address, answers = f"{site}/solutions/07-backprop.html", list(answers_to("07-backprop").items())
@@ -85,6 +88,11 @@ def test_exercise_7_is_finished_over_two_visits_and_gets_full_marks(site, visit,
     for name, code in answers[3:]:
         assert ": correct" in Task(page, name).submit(code)
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+    outer, inner = (
+        page.locator(".cm-line", has_text=code).last.evaluate(WRAPS_AT)
+        for code in ("def gradients", "return grads")
+    )
+    assert inner > outer  # so a line that wraps keeps its indentation
     notebook = downloaded(page, tmp_path / "class" / "ann.ipynb")
     assert graded(notebook, "07-backprop", tmp_path / "marks") == ("7", "7")
 

@@ -47,6 +47,17 @@ const blamedLine = StateField.define({
   provide: (field) => EditorView.decorations.from(field),
 });
 
+/** A line that wraps carries on beyond its own indentation, which in Python has a meaning. */
+const hangingIndents = EditorView.decorations.compute(["doc"], ({ doc }) => {
+  const marks = [];
+  for (let number = 1; number <= doc.lines; number++) {
+    const { from, text } = doc.line(number);
+    const style = `--indent: ${text.length - text.trimStart().length}ch`;
+    marks.push(Decoration.line({ attributes: { style } }).range(from));
+  }
+  return Decoration.set(marks);
+});
+
 /**
  * Takes the place of a text area, with its text, selection, attributes and focus.
  * @param {HTMLTextAreaElement} area
@@ -76,6 +87,7 @@ export function editorFrom(area, onType) {
         ...historyKeymap,
       ]),
       EditorView.lineWrapping,
+      hangingIndents,
       EditorView.contentAttributes.of(Object.fromEntries(labels.map((a) => [a.name, a.value]))),
       EditorView.updateListener.of(({ docChanged, transactions, state }) => {
         const typed = transactions.some((transaction) => !transaction.annotation(notTyped));

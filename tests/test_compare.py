@@ -12,7 +12,6 @@ from click.testing import CliRunner
 from support import ROOT, edit, nncourse, serious_axe_findings, small_course
 
 from nncourse.cli import main
-from nncourse.compare.notebook import LESSON
 
 TARGET = '=SUM(A1) "kept"?'
 DOLLARS = r"$ in \frac $ 価格"
@@ -68,7 +67,7 @@ def test_each_family_is_scored_beside_the_baseline_and_one_is_tested(first):
     assert table.loc["baseline", "skill"] == 0
     models = table[1:]
     assert ((models.skill_low < models.skill) & (models.skill < models.skill_high)).all()
-    assert (table.cpu_seconds > 0).all()
+    assert (models.cpu_seconds > 0).all()
     assert list(table.index[table.test_skill.notna()]) == ["linear"]
     assert table.loc["linear", "standing"] == "chosen"
     assert 0.2 < table.loc["linear", "test_skill"] < 0.9  # with the leak it would be 1
@@ -78,7 +77,7 @@ def test_the_verdict_and_progress_are_printed(first):
     done = first[1]
     assert done.stdout.startswith("It is a tie: use the linear model.")
     assert "At a threshold of 0.25" in done.stdout
-    assert re.findall(r"\[(\d)/8\]", done.stderr) == list("12345678")
+    assert f"Tuning 4 families on five folds {'.' * 20}" in done.stderr
 
 
 def test_the_report_names_what_it_caught_and_nothing_of_the_lessons_table(first):
@@ -117,7 +116,6 @@ def test_the_report_stands_alone_and_fits_a_phone(first, visit, scheme, paper):
         (lambda t: t[:20], [], "at least 50"),
         (lambda t: t[t[TARGET] == "stayed"], [], "nothing to predict"),
         (lambda t: t.iloc[:0, :0], [], "is empty"),
-        (lambda t: t.sample(20_100, replace=True), [], "more than 20,000 rows"),
         (lambda t: t, ["--task", "regression"], "Regression needs numbers"),
         (lambda t: t, ["--group", "ref", "--time", "joined"], "not by both"),
         (lambda t: t, ["--time", "ref"], "needs dates or numbers"),
@@ -191,11 +189,12 @@ def test_the_smallest_table_with_a_class_of_one_row(tmp_path):
 
 
 @pytest.mark.slow
-def test_inside_a_course_it_runs_that_courses_lesson(tmp_path):
+def test_inside_a_course_it_follows_that_courses_protocol(tmp_path):
     lessons = {
         f"lessons__{path.stem}": path.read_text(encoding="utf-8")
         for path in ROOT.glob("lessons/[0-9]*.md")
     }
     small_course(tmp_path, **lessons)
-    edit(tmp_path / LESSON, "It is a tie", "Dead heat")
-    assert compare(tmp_path, customers(), TARGET).stdout.startswith("Dead heat")
+    edit(tmp_path / "lessons/19-where-each-wins.md", "[0.1, 1, 10, 100]", "[1e9]")
+    compare(tmp_path, customers(), TARGET)
+    assert abs(scores(tmp_path).loc["linear", "skill"]) < 0.001

@@ -1,40 +1,70 @@
-"""What the report takes from a run of lesson 20. Each field is a variable of that lesson."""
+"""What the engine found. The sentences, the report and model.py are all made from it."""
 
-import pickle
-from dataclasses import dataclass, fields
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from nncourse.tables import Problem
+from nncourse.compare.measures import Estimate, Predictions
+from nncourse.compare.plan import Plan
+from nncourse.compare.rule import BASELINE, Ranking
+from nncourse.compare.splits import Rows
+from nncourse.compare.subject import Family, Settings, Subject
+
+
+@dataclass(frozen=True)
+class Tested:
+    """The chosen family, tuned once more and scored on the test examples."""
+
+    trained_on: Rows
+    settings: Settings
+    weights: NDArray[np.float64] | None  # each class's true share over its share in a sample
+    model: Predictions
+    baseline: Predictions
+    skill: Estimate
 
 
 @dataclass(frozen=True)
 class Findings:
-    problem: Problem
-    train: Any  # row positions
-    test: Any
-    alone: pd.Series  # each input's skill with no other
-    giveaways: list[str]
-    summary: pd.DataFrame  # one row a family
-    familiar: pd.DataFrame  # accuracy and the like, one row a family
-    leader: str
-    chosen: str
-    explained: str  # the family whose importances and calibration are drawn
-    tied: list[str]
-    weights: pd.DataFrame
-    test_skill: tuple[float, float, float]
-    test_familiar: pd.DataFrame
-    headline: str
-    verdict: list[str]
+    subject: Subject
+    plan: Plan
+    seed: int
+    miss_cost: float
+    train: Rows  # all that the test set left
+    sample: Rows  # those of them that the folds were cut from
+    test: Rows
+    results: pd.DataFrame  # a row for each family on each fold
+    ranking: Ranking
+    familiar: pd.DataFrame  # accuracy and the like, a row for each family
+    held_out: Predictions  # of the explained family, over the first five folds
+    curves: pd.DataFrame  # family, rows, fold and skill
+    lost: pd.DataFrame  # skill lost by shuffling: a row for each fold, a column for each input
+    coefficients: pd.DataFrame | None  # of the linear model, as a mean over the folds
+    tested: Tested | None  # unless no family beat the baseline
 
+    @property
+    def families(self) -> dict[str, Family]:
+        return {family.name: family for family in self.plan.families}
 
-def save(lesson: dict[str, Any], file: str) -> None:
-    """Called in the lesson's kernel, after its last cell."""
-    findings = Findings(**{field.name: lesson[field.name] for field in fields(Findings)})
-    Path(file).write_bytes(pickle.dumps(findings))
+    @property
+    def explained(self) -> Family:
+        """The family whose importances and calibration are drawn."""
+        chosen = self.ranking.chosen
+        return self.families[self.ranking.leader if chosen == BASELINE else chosen]
 
+    @property
+    def folds(self) -> int:
+        return self.results["fold"].nunique()
 
-def load(file: Path) -> Findings:
-    return pickle.loads(file.read_bytes())
+    @property
+    def is_sampled(self) -> bool:
+        return len(self.sample) < len(self.train)
+
+    @property
+    def threshold(self) -> float:
+        return 1 / (1 + self.miss_cost)
+
+    @property
+    def importance(self) -> pd.Series:
+        return self.lost.mean().sort_values(ascending=False, kind="stable")

@@ -2,31 +2,29 @@
 
 import math
 
+import pandas as pd
+
 from nncourse.compare.findings import Findings
 from nncourse.outputs import spreadsheet
 
-
-def standing(findings: Findings, family: str) -> str:
-    if family == findings.chosen:
-        return "chosen"
-    if family == "baseline":
-        return "baseline"
-    if findings.summary.loc[family, "low"] <= 0:
-        return "not clearly above the baseline"
-    if family == findings.leader:
-        return "highest mean"
-    return "tied" if family in findings.tied else "behind"
+TEST_COLUMNS = ["test_skill", "test_low", "test_high"]
 
 
-def scores_csv(findings: Findings) -> str:
-    table = findings.summary.join(findings.familiar).rename(
+def scores_table(found: Findings) -> pd.DataFrame:
+    ranking = found.ranking
+    table = ranking.summary.join(found.familiar).rename(
         columns={"low": "skill_low", "high": "skill_high", "seconds": "cpu_seconds"}
     )
-    table.insert(0, "standing", [standing(findings, family) for family in table.index])
-    for column, value in zip(["test_skill", "test_low", "test_high"], findings.test_skill):
-        table.loc[findings.chosen, column] = value
-    table["task"] = findings.problem.task
-    table["target"] = findings.problem.target
+    table.insert(0, "standing", [ranking.standing(name) for name in table.index])
+    table[TEST_COLUMNS] = math.nan
+    # The baseline has no skill by definition, whichever examples it is tested on.
+    table.loc[ranking.chosen, TEST_COLUMNS] = list(found.tested.skill) if found.tested else 0.0
+    table["task"] = found.subject.labels.task
+    table["target"] = found.subject.target
+    return table
+
+
+def scores_csv(table: pd.DataFrame) -> str:
     rows = [[_cell(value) for value in row] for row in table.itertuples()]
     return spreadsheet([["family", *table], *rows])
 

@@ -1,0 +1,214 @@
+"""The steps of a comparison, in order: split, sample, tune in folds, choose, explain, test."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nncourse.compare import fitting
+from nncourse.compare.findings import Findings, Tested
+from nncourse.compare.fitting import Fit, Loaded
+from nncourse.compare.measures import (
+    Predictions,
+    bootstrap_skill,
+    pooled,
+    predictions,
+    reweighted,
+)
+from nncourse.compare.plan import make_plan, shape_of
+from nncourse.compare.rule import BASELINE, Ranking, rank
+from nncourse.compare.splits import FOLDS, Fold, Rows
+from nncourse.compare.subject import Family, Inputs, Subject
+from nncourse.compare.workers import Job, Workers
+from nncourse.course import CourseError
+from nncourse.tables.cells import count
+
+CURVE_SHARES = (1 / 3, 1 / 9)
+CURVE_FOLDS = (2, 3, 4)
+ENOUGH_TO_SHUFFLE = 500  # held-out rows, over as many folds as it takes
+
+
+class Comparison:
+    def __init__(self, subject: Subject, minutes: float, seed: int, workers: Workers) -> None:
+        self.subject, self.labels, self.seed, self.workers = subject, subject.labels, seed, workers
+        self.outputs = len(self.labels.classes) or 1
+        self.train, test = self.labels.hold_out(seed)
+        self.plan = make_plan(subject.families, len(self.train), self.outputs, minutes)
+        self.families = self.plan.families
+        self.sample = self.labels.sample(self.train, self.plan.rows, seed)
+        self.test = self.labels.sample(test, self.plan.test_rows, seed, floor=0)
+        self.folds: list[Fold] = []
+        self.fits: dict[tuple[str, int], Fit] = {}  # by family and fold
+
+    def run(self, miss_cost: float) -> Findings:
+        ranking = self._rank()
+        named = {family.name: family for family in self.families}
+        explained = named.get(ranking.chosen, named[ranking.leader])
+        final = self._final_rows(explained)
+        jobs = {
+            "test": [self._test_job(explained, final)] if ranking.chosen != BASELINE else [],
+            "shuffle": self._shuffle_jobs(explained),
+            "curves": self._curve_jobs(),
+        }
+        step = "Testing, and drawing learning curves"
+        results = iter(self.workers.run([job for kind in jobs.values() for job in kind], step))
+        done = {name: [next(results) for _ in kind] for name, kind in jobs.items()}
+        return Findings(
+            subject=self.subject,
+            plan=self.plan,
+            seed=self.seed,
+            miss_cost=miss_cost,
+            train=self.train,
+            sample=self.sample,
+            test=self.test,
+            results=self._results(),
+            ranking=ranking,
+            familiar=pd.DataFrame({name: self._familiar(name) for name in [BASELINE, *named]}).T,
+            held_out=pooled([self._predictions(explained.name, k) for k in range(FOLDS)]),
+            curves=self._curves(done["curves"]),
+            lost=pd.DataFrame(done["shuffle"]).fillna(0),
+            coefficients=self._coefficients(),
+            tested=self._tested(done["test"][0], final) if done["test"] else None,
+        )
+
+    def _rank(self) -> Ranking:
+        """Five folds, and five more for as long as a tie is wide and the budget lasts."""
+        if len(self.sample) < len(self.train):
+            self.workers.say(
+                f"The folds can afford {len(self.sample):,} of the "
+                f"{count(len(self.train), 'training ' + self.subject.noun)}, so they use a "
+                f"sample. On two cores this should take about {self.plan.minutes:.1f} minutes."
+            )
+        if not self._add_folds(f"Tuning {len(self.families)} families on five folds"):
+            raise CourseError(self._too_thin())
+        while True:
+            (ranking,) = self.workers.run([partial(rank, self._results())])
+            can_repeat = len(self.folds) < FOLDS * self.plan.repeats and not self.labels.ordered
+            if not (can_repeat and ranking.wants_more_folds):
+                return ranking
+            if not self._add_folds("The tie is wide, so five more folds"):
+                return ranking
+
+    def _too_thin(self) -> str:
+        return (
+            f"There are too few {self.subject.noun}s to split in this way: one fold would train "
+            f"on fewer than {fitting.FEWEST_TO_TUNE}, or on only one value of the target."
+        )
+
+    def _load(self, inputs: Inputs, fold: Fold) -> Loaded:
+        return fitting.load(inputs, self.labels, fold, self.seed)
+
+    def _add_folds(self, step: str) -> bool:
+        """Returns whether every new fold had enough examples to tune on."""
+        new = self.labels.folds(self.sample, self.seed, repeat=len(self.folds) // FOLDS)
+        folds = dict(enumerate(new, start=len(self.folds)))
+        shared = [(inputs, k) for inputs in dict.fromkeys(self.families.values()) for k in folds]
+        jobs: list[Job] = [partial(fitting.prepare, self._load(i, folds[k])) for i, k in shared]
+        prepared = dict(zip(shared, self.workers.run(jobs)))
+        if any(fold is None for fold in prepared.values()):
+            return False
+        # The slowest first, so that no core is left waiting at the end.
+        families = sorted(self.families, key=self._seconds, reverse=True)
+        wanted = [(family, k) for family in families for k in folds]
+        jobs = [partial(fitting.fit, f, prepared[self.families[f], k]) for f, k in wanted]
+        for (family, k), fit in zip(wanted, self.workers.run(jobs, step)):
+            self.fits[family.name, k] = fit
+        self.folds += new
+        return True
+
+    def _seconds(self, family: Family) -> float:
+        return family.seconds(shape_of(self.families[family], len(self.sample), self.outputs))
+
+    def _results(self) -> pd.DataFrame:
+        rows = []
+        for k, fold in enumerate(self.folds):
+            sizes = {"fold": k, "n_train": len(fold.fit), "n_test": len(fold.held_out)}
+            rows.append({"family": BASELINE, "skill": 0.0, "seconds": 0.0, **sizes})
+            for family in self.families:
+                fit = self.fits[family.name, k]
+                scores = {"skill": fit.skill, "seconds": fit.seconds}
+                rows.append({"family": family.name, **scores, **sizes})
+        return pd.DataFrame(rows)
+
+    def _predictions(self, name: str, k: int) -> Predictions:
+        predicted = None if name == BASELINE else self.fits[name, k].predicted
+        return predictions(self.labels, *self.folds[k], predicted)
+
+    def _familiar(self, name: str) -> pd.Series:
+        folds = range(len(self.folds))
+        return pd.DataFrame([self._predictions(name, k).familiar() for k in folds]).mean()
+
+    def _coefficients(self) -> pd.DataFrame | None:
+        simplest = next(iter(self.families)).name
+        tables = [self.fits[simplest, k].coefficients for k in range(len(self.folds))]
+        if any(table is None for table in tables):
+            return None
+        return pd.concat(tables).fillna(0).groupby(level=0).mean()
+
+    def _shuffle_jobs(self, family: Family) -> list[Job]:
+        inputs = self.families[family]
+        if len(inputs.parts) < 2:
+            return []
+        latest_first = range(FOLDS)[::-1]
+        needed = int(np.ceil(ENOUGH_TO_SHUFFLE / len(self.folds[0].held_out)))
+        return [
+            partial(
+                fitting.skill_lost,
+                family,
+                self.fits[family.name, k],
+                self._load(inputs, self.folds[k]),
+                inputs.parts,
+            )
+            for k in latest_first[:needed]
+        ]
+
+    def _curve_jobs(self) -> list[Job]:
+        """Some folds again on a part of their rows, with the candidates that they chose."""
+        jobs: list[Job] = []
+        for share in CURVE_SHARES:
+            for k in CURVE_FOLDS:
+                rows, held_out = self.folds[k]
+                fewer = self.labels.sample(rows, int(share * len(rows)), self.seed, floor=0)
+                for inputs in dict.fromkeys(self.families.values()):
+                    families = {
+                        family: self.fits[family.name, k].candidate
+                        for family in self.families
+                        if self.families[family] is inputs
+                    }
+                    fold = self._load(inputs, Fold(fewer, held_out))
+                    jobs.append(partial(fitting.curve_points, fold, families, share, k))
+        return jobs
+
+    def _curves(self, points: list[list[dict[str, Any]]]) -> pd.DataFrame:
+        results = self._results()
+        whole = results[results["fold"].isin(CURVE_FOLDS) & (results["family"] != BASELINE)]
+        table = pd.DataFrame(
+            [*whole.assign(share=1.0).to_dict("records"), *(p for job in points for p in job)]
+        )
+        by_share = table.groupby("share")["n_train"]
+        table["rows"] = by_share.transform("mean").round().astype(int)
+        is_complete = by_share.transform("size") == len(whole)
+        return table.loc[is_complete, ["family", "rows", "fold", "skill"]]
+
+    def _final_rows(self, family: Family) -> Rows:
+        """One fit can afford more rows than five folds of every family could."""
+        return self.labels.sample(self.train, self.plan.final_rows[family.name], self.seed)
+
+    def _test_job(self, family: Family, rows: Rows) -> Callable[[], dict[str, Fit]]:
+        fold = self._load(self.families[family], Fold(rows, self.test))
+        return partial(fitting.prepare_and_fit, fold, {family: None})
+
+    def _tested(self, fits: dict[str, Fit], rows: Rows) -> Tested:
+        if not fits:
+            raise CourseError(self._too_thin())
+        (fit,), labels = fits.values(), self.labels
+        weights = None
+        if labels.classes and len(rows) < len(self.train):
+            weights = labels.shares(self.train) / np.maximum(labels.shares(rows), 1 / len(rows))
+            weights = weights.round(6)  # as model.py will have them
+        model = reweighted(predictions(labels, rows, self.test, fit.predicted), weights)
+        baseline = reweighted(predictions(labels, rows, self.test), weights)
+        skill = bootstrap_skill(model, baseline, labels.groups, self.seed)
+        return Tested(rows, fit.settings, weights, model, baseline, skill)

@@ -1,0 +1,134 @@
+"""Lesson 19's four families, with what each costs and its piece of model.py.
+
+The costs are seconds on one ordinary core. `benchmarks/compare.py costs` sets them beside
+measurements. They choose the sample, so changing one changes the scores of large tables.
+"""
+
+import math
+from typing import Any
+
+from nncourse.compare.protocol import NETWORK, TRAINING, lesson_source, protocol
+from nncourse.compare.subject import Family, Prepared, Settings, Shape
+
+FITS = 4.2  # four candidates on four fifths of the rows, then one on all
+
+
+def usual_families(task: str, seed: int) -> list[Family]:
+    """The simplest first."""
+    return [
+        Linear("linear", "the linear model", "linear", task, seed),
+        Forest("forest", "the random forest", "forest", task, seed),
+        Boosting("boosting", "gradient boosting", "boosting", task, seed),
+        Network("mlp", "the neural network", "mlp", task, seed),
+    ]
+
+
+def constructor(name: str, settings: Settings, defaults: Settings) -> str:
+    """`make_model`, naming only the settings that are not the defaults."""
+    changed = [f"        {k}={v!r},\n" for k, v in settings.items() if v != defaults.get(k, ...)]
+    return f"def make_model():\n    return {name}(\n{''.join(changed)}    )"
+
+
+def scikit_script(module: str, name: str, settings: Settings) -> str:
+    defaults = getattr(__import__(module, fromlist=[name]), name)().get_params()
+    return f"from {module} import {name}\n{constructor(name, settings, defaults)}"
+
+
+def _suffix(task: str) -> str:
+    return "Classifier" if task == "classification" else "Regressor"
+
+
+def _lesson_candidates(family: Family, name: str, length: str | None = None) -> list[Any]:
+    """`length` names the setting that is cut to the family's effort."""
+    models = protocol("make_families")(family.task, family.seed)[name]
+    if length:
+        for model in models:
+            model.set_params(**{length: math.ceil(getattr(model, length) * family.effort)})
+    return models
+
+
+class Linear(Family):
+    def candidates(self) -> list[Any]:
+        return _lesson_candidates(self, "linear")
+
+    def seconds(self, shape: Shape) -> float:
+        rows, width, _, outputs = shape
+        if outputs == 1:
+            return 0.02 + FITS * rows * width * (1e-8 + 5e-11 * min(rows, width))
+        steps, scores = (30, 1) if outputs == 2 else (100, outputs)
+        step = 3e-4 + rows * (width * (1e-9 + 1.5e-10 * scores) + 4e-8 * scores)
+        return FITS * steps * (step + 1e-7 * width * scores)
+
+    def script(self, settings: Settings) -> str:
+        name = "LogisticRegression" if self.task == "classification" else "Ridge"
+        return scikit_script("sklearn.linear_model", name, settings)
+
+
+class Forest(Family):
+    def candidates(self) -> list[Any]:
+        return _lesson_candidates(self, "forest", "n_estimators")
+
+    def tune(self, candidates: list[Any], fold: Prepared) -> tuple[int, Any]:
+        from nncourse.compare.tuning import tune_forest
+
+        return tune_forest(candidates, fold)
+
+    def seconds(self, shape: Shape) -> float:
+        rows, width, binary, outputs = shape
+        columns = 1 + 0.45 * (width - 0.75 * binary)
+        tree = 1e-3 + 4e-8 * rows * math.log2(rows) * columns * (1 + outputs / 30)
+        return (30 + 100 * self.effort) * tree
+
+    def megabytes(self, shape: Shape) -> float:
+        nodes = 100 * self.effort * shape.rows
+        return nodes * (64 + 8 * shape.outputs) / 1e6
+
+    def script(self, settings: Settings) -> str:
+        return scikit_script("sklearn.ensemble", f"RandomForest{_suffix(self.task)}", settings)
+
+
+class Boosting(Family):
+    def candidates(self) -> list[Any]:
+        return _lesson_candidates(self, "boosting", "max_iter")
+
+    def seconds(self, shape: Shape) -> float:
+        rows, width, binary, outputs = shape
+        trees = outputs if outputs > 2 else 1
+        # More rows keep it improving for longer, and more classes end it sooner.
+        rounds = min(500 * self.effort, 2.5 * math.sqrt(rows / trees) + 15)
+        tree = 8e-4 + 2.5e-5 * (width - 0.75 * binary) + rows * (6e-8 + 3e-9 * width)
+        return FITS * (rounds * trees * tree + width * (1e-3 + 2e-7 * rows))
+
+    def script(self, settings: Settings) -> str:
+        name = f"HistGradientBoosting{_suffix(self.task)}"
+        return scikit_script("sklearn.ensemble", name, settings)
+
+
+class Network(Family):
+    def candidates(self) -> list[Any]:
+        return _lesson_candidates(self, "mlp", "max_iter")
+
+    def seconds(self, shape: Shape) -> float:
+        rows, width, _, outputs = shape
+        steps = rows / min(max(rows // 10, 32), 256)
+        weights = 80 * (width + 80 + outputs)
+        epoch = steps * (5e-4 + 3e-9 * weights) + rows * weights * 2e-10
+        return FITS * min(200 * self.effort, 60) * epoch
+
+    def script(self, settings: Settings) -> str:
+        name = f"Network{_suffix(self.task)}"
+        return f"{network_script(self.task)}\n\n\n{constructor(name, settings, {})}"
+
+
+def network_script(task: str) -> str:
+    """The network of lessons 8 and 18, with its imports."""
+    kind = _suffix(task)
+    imports = (
+        "import copy\nfrom dataclasses import dataclass\nimport numpy as np\nimport torch\n"
+        f"from sklearn.base import BaseEstimator, {kind}Mixin\nfrom torch import nn\n"
+        "from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn\n"
+        "torch.set_num_threads(1)  # with more, sums are rounded in another order"
+    )
+    loop = lesson_source(TRAINING, "make_mlp", "train_epoch")
+    network = lesson_source(NETWORK, "as_tensor", "train_and_stop", "Network", f"Network{kind}")
+    return "\n\n\n".join([imports, loop, network])

@@ -1,0 +1,120 @@
+"""`verdict`, and what it returns."""
+
+import math
+import os
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from nncourse.compare import wording
+from nncourse.compare.defaults import MINUTES, MODEL, REPORT, SCORES
+from nncourse.compare.engine import Comparison
+from nncourse.compare.findings import Findings
+from nncourse.compare.report import report_html, summary_html
+from nncourse.compare.scores import scores_csv, scores_table
+from nncourse.compare.script import SPLIT, checksum, model_files
+from nncourse.compare.table.subject import table_subject
+from nncourse.compare.workers import Workers
+from nncourse.course import CourseError
+from nncourse.outputs import OutputFolder
+from nncourse.tables import load_problem
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    findings: Findings
+    data_checksum: str | None
+
+    @property
+    def chosen(self) -> str:
+        """A family's name, or "baseline" if none is clearly of use."""
+        return self.findings.ranking.chosen
+
+    @property
+    def headline(self) -> str:
+        return wording.headline(self.findings)
+
+    @property
+    def warnings(self) -> list[str]:
+        return wording.warnings(self.findings)
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """What scores.csv holds."""
+        return scores_table(self.findings)
+
+    def save(self, folder: str | Path) -> dict[str, Path]:
+        """Write the report, the scores and model.py, and return where each one went.
+
+        A file that has been edited is kept, and the new one goes beside it.
+        """
+        found, folder = self.findings, writable(folder)
+        files = {REPORT: report_html(found), SCORES: scores_csv(self.scores)}
+        if found.tested:
+            files |= model_files(found, found.tested, self.data_checksum)
+        moved = OutputFolder(folder).write(files, tidy=[MODEL, SPLIT])
+        return {name: folder / moved.get(name, name) for name in files}
+
+    def __repr__(self) -> str:
+        checks = [f"Check: {warning}" for warning in self.warnings]
+        return "\n".join([self.headline, *wording.sentences(self.findings), *checks])
+
+    def _repr_html_(self) -> str:
+        return summary_html(self.findings)
+
+
+def verdict(
+    data: str | Path,
+    target: str | None = None,
+    *,
+    out: str | Path | None = None,
+    minutes: float = MINUTES,
+    miss_cost: float = 1.0,
+    seed: int = 0,
+    cores: int | None = None,
+    quiet: bool = False,
+    **options: Any,
+) -> Verdict:
+    """Compare the model families on a file, choose one by a fixed rule, and test it once.
+
+    The arguments are the options of `nncourse compare`; those not named here, such as `group`
+    and `drop`, go to `nncourse.tables.load_problem`. Nothing is written unless `out` is given.
+    """
+    _check_range("--minutes", minutes, 0.1, 1440)
+    _check_range("--miss-cost", miss_cost, 0.001, 1000)
+    _check_range("--seed", seed, 0, 2**32 - 1)
+    _check_range("--cores", 1 if cores is None else cores, 1, 4096)
+    if not isinstance(data, str | os.PathLike):
+        raise CourseError('Give the path of a file. Save a DataFrame with .to_csv("my.csv") first.')
+    path = Path(data).expanduser()
+    if out is not None:
+        writable(out)
+    if target is None:
+        raise CourseError("Name the column to predict, with --target.")
+    problem = load_problem(path, target, **options)
+    if miss_cost != 1 and len(problem.classes) != 2:
+        raise CourseError("--miss-cost is only for a target with two classes.")
+    with closing(Workers(cores, quiet)) as workers:
+        workers.say(str(problem))
+        data_checksum = checksum(path)
+        subject = table_subject(problem, path, options, seed, workers)
+        result = Verdict(Comparison(subject, minutes, seed, workers).run(miss_cost), data_checksum)
+    if out is not None:
+        result.save(out)
+    return result
+
+
+def writable(folder: str | Path) -> Path:
+    folder = Path(folder).expanduser()
+    nearest = next(path for path in [folder, *folder.absolute().parents] if path.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise CourseError(f"{nearest} is not a folder that you can write to. Choose another --out.")
+    return folder
+
+
+def _check_range(name: str, value: float, least: float, most: float) -> None:
+    if math.isnan(value) or not least <= value <= most:
+        raise CourseError(f"{name} must be a number from {least:,} to {most:,}.")

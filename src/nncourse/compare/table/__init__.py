@@ -1,0 +1,1 @@
+"""A table as a subject for the engine: its inputs, its leaks, and how model.py reads it."""

@@ -1,0 +1,117 @@
+"""The part of model.py that reads the user's file.
+
+It is plain pandas if that is seen to give the same table, and otherwise calls `read_table`.
+"""
+
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from nncourse.compare.script import literal
+from nncourse.tables import Problem
+
+DATE_PARTS = """\
+    for name in DATES:
+        when = pd.to_datetime(table[name], format="ISO8601")
+        since = when - pd.Timestamp("1970-01-01")
+        table[f"{name} (days)"] = since / pd.Timedelta(days=1)
+        table[f"{name} (month)"] = when.dt.month_name()
+        table[f"{name} (weekday)"] = when.dt.day_name()
+        table[f"{name} (hour)"] = when.dt.hour.astype(float)
+"""
+PLAIN = """\
+    table = pd.{call}
+    table = table.astype(dict.fromkeys(NUMBERS, float))
+"""
+AS_WORDS = "dtype=dict.fromkeys(WORDS, str)"
+OURS = """\
+    kinds = {kinds}
+    table = read_table(path, read_as=kinds{options}).frame
+    table = table.reset_index(drop=True)
+"""
+READING = ("sheet", "encoding", "decimal", "dates")
+
+
+def positions(problem: Problem) -> NDArray[np.intp]:
+    """Of the problem's rows, among all those of the table."""
+    return problem.table.columns[problem.target].values.index.get_indexer(problem.X.index)
+
+
+def reader_script(problem: Problem, path: Path, names: list[str], options: dict[str, Any]) -> str:
+    """`read` and `labels`, for these columns of `problem.X`."""
+    kinds = {c: problem.table.columns[c].kind for c in (problem.source[name] for name in names)}
+    dates = [name for name in kinds if kinds[name] == "date"]
+    numbers = [name for name in kinds if kinds[name] == "number"]
+    words = [name for name in kinds if name not in {*dates, *numbers}]
+    has_numbers = problem.table.columns[problem.target].kind == "number"
+    if not has_numbers:
+        words.append(problem.target)
+
+    def script(constants: str, reading: str) -> str:
+        if dates:
+            constants += f"\nDATES = {literal(dates)}"
+            reading += DATE_PARTS
+        return (
+            f"import pandas as pd\nTARGET = {problem.target!r}\n{constants}\n\n\n"
+            f"def read(path):\n{reading}    return table\n\n\n"
+            f"def labels(examples):\n    return {_labels(has_numbers, bool(problem.classes))}"
+        )
+
+    for call in _plain_calls(path, options):
+        constants = f"NUMBERS = {literal(numbers)}\nWORDS = {literal(words)}"
+        plain = script(constants, PLAIN.format(call=call))
+        if _reads_alike(plain, problem, path, names):
+            return plain
+    given = "".join(f", {name}={options[name]!r}" for name in READING if options.get(name))
+    if dropped := problem.table.dropped:
+        given += f", drop={dropped!r}"
+    return script(
+        "from nncourse.tables import read_table",
+        OURS.format(kinds=literal(kinds, indent="    "), options=given),
+    )
+
+
+def _labels(has_numbers: bool, has_classes: bool) -> str:
+    if not has_numbers:
+        return "examples[TARGET]"
+    numbers = "examples[TARGET].astype(float)"
+    return f'{numbers}.map(repr).str.removesuffix(".0")' if has_classes else numbers
+
+
+def _plain_calls(path: Path, options: dict[str, Any]) -> Iterator[str]:
+    suffix = path.suffix.lower()
+    if suffix in (".parquet", ".pq"):
+        yield "read_parquet(path).reset_index(drop=True)"
+    elif suffix in (".xlsx", ".xlsm"):
+        yield f"read_excel(path, {options.get('sheet') or 0!r}, {AS_WORDS})"
+    else:
+        for layout in ["", ', sep="\\t"', ', sep=";"', ', sep=";", decimal=","']:
+            if encoding := options.get("encoding"):
+                layout += f", encoding={encoding!r}"
+            exactly = 'float_precision="round_trip"'
+            yield f"read_csv(\n        path, {AS_WORDS}, {exactly}{layout}\n    )"
+
+
+def _reads_alike(script: str, problem: Problem, path: Path, names: list[str]) -> bool:
+    """Run the script's own code, in which everything from the user's file is a literal."""
+    defined: dict[str, Any] = {}
+    exec(script, defined)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            table = defined["read"](path).iloc[positions(problem)]
+        y = np.array(problem.classes, dtype=object)[problem.y] if problem.classes else problem.y
+        return _same(defined["labels"](table), pd.Series(y)) and all(
+            _same(table[name], problem.X[name]) for name in names
+        )
+    except Exception:  # whatever pandas could not do, read_table has done already
+        return False
+
+
+def _same(a: pd.Series, b: pd.Series) -> bool:
+    missing = a.isna().to_numpy()
+    return np.array_equal(missing, b.isna()) and np.array_equal(a[~missing], b[~missing])

@@ -1,0 +1,134 @@
+"""From a table's problem to what the engine needs."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from nncourse.compare.families import usual_families
+from nncourse.compare.splits import Labels
+from nncourse.compare.subject import Subject
+from nncourse.compare.table.inputs import column_inputs
+from nncourse.compare.table.leaks import MOST_ROWS, skill_alone
+from nncourse.compare.table.reader import positions, reader_script
+from nncourse.compare.wording import in_full
+from nncourse.compare.workers import Workers
+from nncourse.course import CourseError
+from nncourse.tables import Problem
+from nncourse.tables.cells import as_text, quoted
+from nncourse.tables.columns import Column, option
+
+GIVEAWAY, SUSPECT = 0.97, 0.85  # a column's skill on its own
+
+
+class ColumnRow(NamedTuple):
+    name: str
+    kind: str
+    role: str
+    details: list[str]
+
+
+def table_subject(
+    problem: Problem, path: Path, options: dict[str, Any], seed: int, workers: Workers
+) -> Subject:
+    labels = Labels(problem.y, problem.groups, problem.classes, ordered=bool(problem.time))
+    texts = set(problem.texts)
+    alone = _alone(
+        problem, [name for name in problem.X if name not in texts], labels, seed, workers
+    )
+    giveaways = {
+        name: f"it gives the target away, with a skill of {score:.2f} on its own. If it really "
+        f"is known beforehand, add {option('--keep', name)}"
+        for name, score in alone.items()
+        if score > GIVEAWAY and name not in problem.trusted
+    }
+    left_out = problem.left_out | giveaways
+    names = [n for n in problem.X if n not in texts and problem.source[n] not in giveaways]
+    if not names:
+        reasons = "".join(f" {quoted(name)}: {why}." for name, why in left_out.items())
+        raise CourseError(f"No column is left to predict from.{reasons}")
+    inputs = column_inputs(problem.X, names, problem.source)
+    columns = problem.table.columns.values()
+    return Subject(
+        path=path,
+        target=problem.target,
+        labels=labels,
+        families=dict.fromkeys(usual_families(problem.task, seed), inputs),
+        script=partial(reader_script, problem, path, names, options),
+        keys=positions(problem),
+        why_task=problem.why_task,
+        how_split=_how_split(problem),
+        warnings=_warnings(problem, alone, left_out),
+        template="table/reading.html.jinja",
+        details={
+            "problem": problem,
+            "columns": [_column_row(problem, column, left_out) for column in columns],
+        },
+        unit="date" if problem.time else "group" if problem.group else "distinct row",
+    )
+
+
+def _alone(
+    problem: Problem, names: list[str], labels: Labels, seed: int, workers: Workers
+) -> pd.Series:
+    """By the table's own columns, and on training rows only."""
+    rows = labels.sample(labels.hold_out(seed).fit, MOST_ROWS, seed)
+    X, few = problem.X.iloc[rows], Labels(labels.y[rows], labels.groups[rows], labels.classes)
+    shares = [names[start :: workers.count] for start in range(workers.count)]
+    scores = pd.concat(workers.run([partial(skill_alone, X[part], few, seed) for part in shares]))
+    return scores.groupby(problem.source).max()
+
+
+def _how_split(problem: Problem) -> str:
+    if problem.time:
+        return (
+            f"Rows were ordered by “{problem.time}”. The latest are the test set, and each fold "
+            "trains on the past and scores what follows. The intervals take no account of drift, "
+            "so they may be too narrow."
+        )
+    if problem.group:
+        return (
+            f"Rows that share a value of “{problem.group}” stayed on the same side of every "
+            "split, so the scores are for groups not seen before."
+        )
+    return (
+        "Rows were split at random, which assumes that they are independent. If several come "
+        "from one person or site, use --group."
+    )
+
+
+def _warnings(problem: Problem, alone: pd.Series, left_out: dict[str, str]) -> list[str]:
+    found = [f"{quoted(name)} was left out: {why}." for name, why in left_out.items()]
+    for name, score in alone.items():
+        if score >= SUSPECT and name not in left_out:
+            found.append(
+                f"{quoted(name)} alone reaches a skill of {score:.2f}. If it is not known until "
+                f"the target is, it is a leak: add {option('--drop', name)}."
+            )
+    dates = [name for name in alone.index if problem.table.columns[name].kind == "date"]
+    if dates and not problem.time:
+        found.append(
+            "The split ignores dates, so the models could learn from later rows. To test "
+            f"forecasting, add {option('--time', dates[0])}."
+        )
+    return [*found, *problem.doubts]
+
+
+def _column_row(problem: Problem, column: Column, left_out: dict[str, str]) -> ColumnRow:
+    values = column.values.dropna()
+    details = []
+    if column.kind == "category":
+        counts = values.value_counts()
+        details.append(", ".join(quoted(value) for value in counts.index[:3]))
+        if len(counts) > 3:
+            details[0] += f" and {len(counts) - 3:,} more"
+    elif column.kind == "date":
+        details.append(f"{as_text(values.min())} to {as_text(values.max())}")
+    elif column.kind == "number":
+        details.append(f"{in_full(values.min())} to {in_full(values.max())}")
+    if missing := len(column.values) - len(values):
+        details.append(f"{missing:,} missing")
+    roles = {problem.target: "target", problem.group: "groups", problem.time: "time, and input"}
+    role = "left out" if column.name in left_out else roles.get(column.name, "input")
+    return ColumnRow(column.name, column.kind, role, details + column.notes)

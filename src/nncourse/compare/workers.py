@@ -1,0 +1,121 @@
+"""Processes that run jobs on one thread each, so that a score never depends on their number."""
+
+import contextlib
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from joblib import Parallel, cpu_count, delayed, parallel_config
+from tqdm import tqdm
+
+from nncourse.compare.protocol import protocol
+
+Job = Callable[[], Any]
+MOST_USEFUL = 20  # five folds of four families
+BAR = "{desc} {percentage:3.0f}%|{bar:20}| {elapsed}"
+
+
+class Workers:
+    """They start, and import their libraries, while the caller goes on with its own work."""
+
+    def __init__(self, cores: int | None, quiet: bool) -> None:
+        self.count = min(cores or cpu_count(), MOST_USEFUL)
+        self.quiet = quiet
+        self.starting = self._start()
+
+    def _start(self) -> Iterator[Any]:
+        with _deaf_to_ctrl_c():
+            return self._dispatch([_import_libraries] * self.count)
+
+    def _dispatch(self, jobs: Sequence[Job]) -> Iterator[Any]:
+        with parallel_config("loky", inner_max_num_threads=1):
+            parallel = Parallel(
+                self.count, return_as="generator_unordered", batch_size=1, max_nbytes=None
+            )
+            return parallel(delayed(_run)(place, job) for place, job in enumerate(jobs))
+
+    def run(self, jobs: Sequence[Job], step: str | None = None) -> list[Any]:
+        """The jobs' results, in order. A `step` that has a name shows its progress."""
+        list(self.starting)
+        results = [None] * len(jobs)
+        with contextlib.ExitStack() as stack:
+            finished = self._dispatch(jobs)
+            stack.callback(_abandon, finished)
+            show = stack.enter_context(self._progress(step, len(jobs)))
+            for place, result in finished:
+                results[place] = result
+                show()
+        return results
+
+    def close(self) -> None:
+        _abandon(self.starting)
+
+    def say(self, text: str) -> None:
+        if not self.quiet:
+            tqdm.write(text, file=sys.stderr)
+
+    @contextlib.contextmanager
+    def _progress(self, step: str | None, total: int) -> Iterator[Callable[[], Any]]:
+        if self.quiet or not step:
+            yield lambda: None
+        elif sys.stderr.isatty():
+            with tqdm(desc=step, total=total, bar_format=BAR) as bar:
+                yield bar.update
+        else:  # a log or a notebook gets a dot for each job
+            print(step, end=" ", file=sys.stderr, flush=True)
+            try:
+                yield lambda: print(".", end="", file=sys.stderr, flush=True)
+            finally:
+                print(file=sys.stderr)
+
+
+def _abandon(running: Any) -> None:
+    """Stop whatever is unfinished, without joblib's warning that it was."""
+    with warnings.catch_warnings(action="ignore"):
+        running.close()
+
+
+@contextlib.contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Processes started in here ignore Ctrl-C for good. Their parent hears it, and stops them."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+def _import_libraries() -> None:
+    protocol("tune")
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    _import_libraries()
+    return ThreadpoolController()
+
+
+def _run(place: int, job: Job) -> tuple[int, Any]:
+    """With one core this is the caller's own process, which is left as it was found."""
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with (
+            _thread_pools().limit(limits=1),
+            torch.random.fork_rng(devices=[]),
+            warnings.catch_warnings(action="ignore"),  # such as a solver's, on one candidate
+        ):
+            return place, job()
+    finally:
+        torch.set_num_threads(threads)

@@ -58,7 +58,9 @@ def words(folder):
 @pytest.fixture(scope="module")
 def first(tmp_path_factory):
     folder = tmp_path_factory.mktemp("compare")
-    return folder, compare(folder, customers(), TARGET.upper(), "--miss-cost", "3")
+    return folder, compare(
+        folder, customers(), TARGET.upper(), "--miss-cost", "3", "--minutes", "0.4"
+    )
 
 
 def test_each_family_is_scored_beside_the_baseline_and_one_is_tested(first):

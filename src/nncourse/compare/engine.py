@@ -86,7 +86,7 @@ class Comparison:
         while True:
             (ranking,) = self.workers.run([partial(rank, self._results())])
             can_repeat = len(self.folds) < FOLDS * self.plan.repeats and not self.labels.ordered
-            if not (can_repeat and ranking.wants_more_folds):
+            if not (can_repeat and ranking.is_wide):
                 return ranking
             if not self._add_folds("The tie is wide, so five more folds"):
                 return ranking

@@ -2,6 +2,7 @@
 
 import base64
 import html
+import warnings
 from collections.abc import Callable
 from itertools import cycle
 
@@ -36,7 +37,8 @@ def names(found: Findings) -> list[str]:
 
 
 def draw(found: Findings, name: str) -> str:
-    with mpl.rc_context(AS_TEXT):  # type: ignore[arg-type]
+    with mpl.rc_context(AS_TEXT), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         fig, alt, caption = DRAWERS[name](found)
         plt.close(fig)
         return figure_html(fig, f"verdict-{name}", alt=alt, caption=caption)

@@ -7,8 +7,7 @@ import pandas as pd
 from nncourse.compare.protocol import protocol
 
 BASELINE = "baseline"
-WORTH_MORE_FOLDS = 0.05  # of skill, that a tie may be hiding
-TOO_WIDE = 0.1  # a tie that may hide more than this is no reason to prefer the simpler family
+WIDE_TIE = 0.1  # of skill: a tie that could hide more is worth more folds
 
 
 @dataclass(frozen=True)
@@ -36,16 +35,14 @@ class Ranking:
     def chosen(self) -> str:
         if not self.useful:
             return BASELINE
-        close = [name for name in self.tied if self.could_lose(name) <= TOO_WIDE]
-        if close:
-            return close[0]
+        if self.tied:
+            return self.tied[0]
         # The leader is too erratic to be useful, so take the best of those that are.
         return self.summary["skill"][self.useful].idxmax()
 
     @property
-    def wants_more_folds(self) -> bool:
-        simplest = self.tied[0] if self.tied else self.chosen
-        return self.could_lose(simplest) > WORTH_MORE_FOLDS
+    def is_wide(self) -> bool:
+        return self.could_lose(self.chosen) > WIDE_TIE
 
     def could_lose(self, name: str) -> float:
         """How far behind the leader it may be."""

@@ -71,7 +71,7 @@ class Labels:
         unit = pd.factorize(np.where(is_thinned, -1 - rows, unit))[0]
         sizes, strata = np.bincount(unit), self._strata(rows, unit)
         in_stratum = np.bincount(strata, sizes)
-        floor = min(floor, size // (2 * np.count_nonzero(in_stratum)))
+        floor = min(floor, size // (2 * int(np.count_nonzero(in_stratum))))
         quota = np.maximum(np.round(in_stratum * size / len(rows)), floor)
         order = np.random.default_rng([seed, len(rows)]).permutation(len(sizes))
         before = pd.Series(sizes[order]).groupby(strata[order]).cumsum().to_numpy() - sizes[order]

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from nncourse.compare.findings import Findings, Tested
-from nncourse.compare.rule import TOO_WIDE, WORTH_MORE_FOLDS
 from nncourse.tables.cells import count
 
 SUSPECT_SKILL = 0.99
@@ -38,8 +37,6 @@ def headline(found: Findings) -> str:
     if not found.tested:
         return "No model is clearly better than the baseline."
     called = found.explained.called
-    if _passed_over(found):
-        return f"There is no clear winner, but {called} is the safest choice."
     if ranking.tied in ([ranking.leader], []) and not _erratic(found):
         return f"There is a clear winner: use {called}."
     if len(ranking.tied) > 1:
@@ -105,7 +102,7 @@ def warnings(found: Findings) -> list[str]:
             "The best score is almost perfect. Make sure that the target is not worked out from "
             "the inputs."
         )
-    if found.tested and ranking.could_lose(ranking.chosen) > WORTH_MORE_FOLDS:
+    if found.tested and ranking.is_wide:
         said.append(
             f"The tie is a wide one, even after {found.folds} folds. More {subject.noun}s could "
             f"show that {found.families[ranking.leader].called} is really ahead."
@@ -131,12 +128,6 @@ def _called(found: Findings, names: Sequence[str]) -> str:
     return listed([found.families[name].called for name in names])
 
 
-def _passed_over(found: Findings) -> list[str]:
-    """Simpler families whose tie is too wide to rely on."""
-    tied, chosen = found.ranking.tied, found.ranking.chosen
-    return tied[: tied.index(chosen)] if chosen in tied else []
-
-
 def _erratic(found: Findings) -> list[str]:
     """Families so uneven that they are neither clearly behind nor clearly of any use."""
     ranking = found.ranking
@@ -146,18 +137,12 @@ def _erratic(found: Findings) -> list[str]:
 
 def _choice(found: Findings) -> str:
     ranking, called = found.ranking, found.explained.called
-    tied, erratic, passed_over = ranking.tied, _erratic(found), _passed_over(found)
+    tied, erratic = ranking.tied, _erratic(found)
     opening = f"In {found.folds} folds of {count(len(found.sample), found.subject.noun)}, "
     if len(tied) > 1:
         everyone = len(tied) == len(found.families)
         said = [f"{opening}{'all the families' if everyone else _called(found, tied)} tied."]
-        if passed_over:
-            said.append(
-                f"But {_called(found, passed_over)} could be more than {TOO_WIDE} of skill "
-                f"behind, which is too much to risk. Of the rest, {called} is simplest."
-            )
-        else:
-            said.append(f"Of those, {called} is simplest.")
+        said.append(f"Of those, {called} is simplest.")
     elif erratic:
         said = [f"{opening}{called} was the best of those that clearly beat the baseline."]
     else:

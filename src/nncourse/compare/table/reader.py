@@ -93,8 +93,7 @@ def _plain_calls(path: Path, options: dict[str, Any]) -> Iterator[str]:
         for layout in ["", ', sep="\\t"', ', sep=";"', ', sep=";", decimal=","']:
             if encoding := options.get("encoding"):
                 layout += f", encoding={encoding!r}"
-            exactly = 'float_precision="round_trip"'
-            yield f"read_csv(\n        path, {AS_WORDS}, {exactly}{layout}\n    )"
+            yield f"read_csv(path, {AS_WORDS}{layout})"
 
 
 def _reads_alike(script: str, problem: Problem, path: Path, names: list[str]) -> bool:

@@ -13,7 +13,8 @@ from playwright.sync_api import Browser
 from timing import seconds_for
 
 from nncourse.book.runtime import NUMPY, NUMPY_PLATFORM
-from nncourse.grading.exercise import Exercise, Task
+from nncourse.grading.exercise import Exercise
+from nncourse.grading.task import Task
 
 FOLDER = Path(__file__).resolve().parents[1] / "_build" / "jupyterlite"
 JUPYTERLITE = ["jupyterlite-core==0.8.8", "jupyterlite-pyodide-kernel==0.8.8", "jupyter-server"]
@@ -23,12 +24,12 @@ CHECK = """\
 import json
 from importlib.resources import files
 
-from nncourse.grading.judge import judge
+from nncourse.grading.judge import judge_task
 from nncourse.grading.probe import run_check
 
 key = json.loads(files("nncourse").joinpath("sheet.json").read_text())
 [task] = [task for task in key["tasks"] if task["name"] == {name!r}]
-print(judge(task, run_check(globals(), key["setup"], task, key["seed"])))"""
+print(judge_task(task, lambda part: run_check(globals(), key["setup"], part, key["seed"])))"""
 
 
 def build(site: Path, exercise: Exercise, task: Task) -> Path:

@@ -21,7 +21,8 @@ import jupyterlite_peer
 from playwright.sync_api import Browser, Page, Response
 
 from nncourse.book.browser import chromium
-from nncourse.grading.exercise import Exercise, Task, read_exercise
+from nncourse.grading.exercise import Exercise, read_exercise
+from nncourse.grading.task import Task
 
 ROOT = Path(__file__).resolve().parents[1]
 EXERCISE, TASK = "07-backprop", "softmax_cross_entropy"

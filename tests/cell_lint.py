@@ -6,7 +6,7 @@ import sys
 
 import nbformat
 
-from nncourse.grading.exercise import ROLES
+from nncourse.grading.options import ROLES
 from nncourse.notebooks.source import read_source
 
 RULES = ["--select", "E,F,W,I,B,UP", "--ignore", "B905,B018", "--line-length", "79"]

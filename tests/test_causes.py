@@ -82,6 +82,9 @@ def test_no_cause_is_made_up_for_values_that_have_none(feedback, seed):
 def test_a_surviving_mutant_fails_until_it_is_killed_or_recorded(tmp_path):
     blunt = ROW_MEANS.replace("return X.mean(axis=1)", "return X.clip(max=90).mean(axis=1)")
     small_course(tmp_path, solutions__21_mine=blunt)
+    assert nncourse("exercises", cwd=tmp_path).returncode == 0  # it is asked only of a strict one
+    blunt = f"---\nstrict: true\n---\n{blunt}"
+    small_course(tmp_path, solutions__21_mine=blunt)
     source = tmp_path / "solutions" / "21-mine.md"
     line = blunt[: blunt.index("X.clip")].count("\n") + 1
     done = nncourse("exercises", "--mutants", cwd=tmp_path)

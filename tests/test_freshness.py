@@ -19,10 +19,10 @@ from two_pages import FIRST, A, build, page
 from nncourse.classroom import verdicts
 from nncourse.course import PACKAGE, CourseError
 from nncourse.grading.exercise import read_exercise
-from nncourse.grading.judge import Verdict
 from nncourse.grading.key import make_key
 from nncourse.grading.release import outdated_by
 from nncourse.grading.submission import Submission
+from nncourse.grading.verdict import Verdict
 from nncourse.kernels import runs
 from nncourse.kernels.fingerprint import Fingerprint, Input
 from nncourse.kernels.pool import Kernels
@@ -419,7 +419,10 @@ def test_a_class_keeps_its_seed_while_the_checks_allow(kernels, tiny, tmp_path):
     assert seed() == 5
 
     # From here on, seed 5 gives no case.
-    drawn = make_key(kernels, read_exercise(source), 5)["tasks"][0]["expected"][-1]["value"] / 14
+    drawn = (
+        make_key(kernels, read_exercise(source), 5)["tasks"][0]["parts"][0]["expected"][-1]["value"]
+        / 14
+    )
     check = (
         f"if abs((x := rng.uniform(2, 3)) - {drawn}) > 1e-9:\n        yield call(student.scale, x)"
     )

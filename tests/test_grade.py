@@ -62,9 +62,8 @@ def test_a_class_of_100_gets_the_expected_grades_twice(quick_course, tmp_path):
 def test_answers_looked_up_from_the_public_key_earn_nothing(quick_course, grade, tmp_path):
     solved = Notebook(quick_course / "solved" / "01-neuron.ipynb")
     key = unpack(KEY_CELL.search(solved.source("# @title Load the checks"))[2])
-    table = {
-        len(case["value"]): case["value"] for case in key["tasks"][1]["expected"] if "value" in case
-    }
+    expected = key["tasks"][1]["parts"][0]["expected"]
+    table = {len(case["value"]): case["value"] for case in expected if "value" in case}
     cheat = bytes(solved.answer(f"def neuron(X, w, b):\n    return {table}[len(X)]"))
     assert grade({"a.ipynb": cheat})[1]["a"]["neuron"] == "0"
     assert nncourse("check", tmp_path / "class" / "a.ipynb").returncode == 0

@@ -17,8 +17,8 @@ from nncourse.classroom.marking import Marker
 from nncourse.classroom.reports import reports
 from nncourse.course import CourseError
 from nncourse.grading.exercise import read_exercise
-from nncourse.grading.judge import Verdict
 from nncourse.grading.submission import exercise_of, is_exercise, read_submission
+from nncourse.grading.verdict import Verdict
 
 LESSONS = sorted(ROOT.glob("lessons/[0-9]*.md"))
 HELPER = b"def predict(X, w, b):\n    return X @ w + b > 0\n"

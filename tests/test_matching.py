@@ -17,7 +17,7 @@ from nncourse.classroom.register import Policy, enter_marks
 from nncourse.classroom.roster import read_roster
 from nncourse.course import CourseError
 from nncourse.grading.exercise import read_exercise
-from nncourse.grading.judge import Verdict
+from nncourse.grading.verdict import Verdict
 
 EXERCISE = read_exercise(ROOT / "solutions" / "01-neuron.md")
 COLUMN = "Exercise 1 (71)"

@@ -94,21 +94,22 @@ def test_no_value_from_a_students_kernel_can_meet_a_threshold(quick_course):
     exercise = read_exercise(quick_course / "solutions" / "01-neuron.md")
     with Kernels() as kernels:
         key = make_key(kernels, exercise)
-        task = next(task for task in key["tasks"] if task["name"] == "vote")
+        [task] = next(task["parts"] for task in key["tasks"] if task["name"] == "vote")
         referees = Referees(kernels, key, quick_course)
         forged = json.loads(json.dumps(task["expected"]))
-        assert judge(task, forged).passed
-        assert not judge(task, referees.measure(forged, task)).passed
-        for weights, passes in [([8, 8, 8], True), ([1, 1, 1], False)]:
+        assert judge(task, forged).status == "correct"
+        assert judge(task, referees.measure(forged, task)).status == "wrong"
+        for weights, status in [([8, 8, 8], "correct"), ([1, 1, 1], "wrong")]:
             sent = [{"label": "", "returned": [weights, -12]}]
-            assert judge(task, referees.measure(sent, task)).passed == passes
+            assert judge(task, referees.measure(sent, task)).status == status
 
 
 def test_every_threshold_of_the_course_is_measured_outside():
     with Kernels() as kernels:
         sources = sorted(ROOT.glob("solutions/*.md"))
         keys = list(kernels.map(lambda source: make_key(kernels, read_exercise(source)), sources))
-    cases = [(task["name"], c) for key in keys for task in key["tasks"] for c in task["expected"]]
+    parts = [part for key in keys for task in key["tasks"] for part in task["parts"]]
+    cases = [(part["name"], case) for part in parts for case in part["expected"]]
     thresholds = [(name, case) for name, case in cases if "bounds" in case]
     assert thresholds
     assert {name for name, case in thresholds if not case.get("measured")} == set()

@@ -138,9 +138,9 @@ def verify(lessons: tuple[str, ...], seeds: int) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print Gradescope's results.json.")
 def check(notebook: Path, as_json: bool) -> None:
     """Score an exercise notebook and say what is wrong with each task."""
-    from nncourse.grading.judge import score_line
     from nncourse.grading.runner import grade_notebook, gradescope_results
     from nncourse.grading.submission import practice_key, read_submission
+    from nncourse.grading.verdict import score_line
     from nncourse.kernels.pool import Kernels
 
     submission = read_submission(notebook)
@@ -151,7 +151,7 @@ def check(notebook: Path, as_json: bool) -> None:
         click.echo(json.dumps(gradescope_results(verdicts), indent=2))
     else:
         click.echo("\n".join([key["title"], *map(str, verdicts), score_line(verdicts)]))
-    sys.exit(0 if all(verdict.passed for verdict in verdicts) else 1)
+    sys.exit(1 if any(verdict.failed for verdict in verdicts) else 0)
 
 
 @main.command()
@@ -310,7 +310,9 @@ def _exercise(name: str) -> "Exercise":
 
 
 def _exercise_sources(root: Path, names: Iterable[str]) -> list[Path]:
-    known = {path.stem: path for path in sorted(root.glob("solutions/*.md"))}
+    from nncourse.grading.exercise import exercise_sources
+
+    known = exercise_sources(root)
     return [known[name] for name in choose(names, known, "exercise")]
 
 

@@ -2,7 +2,8 @@
 
 import re
 
-from nncourse.grading.exercise import Exercise, Task
+from nncourse.grading.exercise import Exercise
+from nncourse.grading.task import Task
 from nncourse.notebooks.source import SourceCell
 
 # On this page every task is solved, so cells that wait for `check.passed` run.

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from nncourse.classroom import names
 from nncourse.classroom.enrolment import Roster
 from nncourse.course import find
+from nncourse.grading.exercise import exercise_sources
 from nncourse.grading.files import File, is_zip, stem
 
 # Words that say what a file is, and not whose.
@@ -32,7 +33,7 @@ class Holds(Enum):
 class FolderReader:
     def __init__(self, exercise: str, roster: Roster | None) -> None:
         self.roster = roster
-        pages = [exercise, *(path.stem for path in find("solutions").glob("*.md"))]
+        pages = [exercise, *exercise_sources(find("solutions").parent)]
         self.impersonal = set(filter(str.isalpha, names.words(" ".join([WORK_WORDS, *pages]))))
 
     def holds(self, files: list[File], depth: int, is_everything: bool) -> Holds:

@@ -35,7 +35,7 @@ def main() -> None:
     verdicts = mark.verdicts or []
     if mark.unsure or mark.held:
         # Gradescope cannot leave one task unmarked, so no task is given a score.
-        report = "\n\n".join([UNSURE, *mark.notes, *map(str, verdicts)])
+        report = "\n\n".join([UNSURE, *mark.notes, *(str(v.visible()) for v in verdicts)])
         _write(results, {"output": report, "stdout_visibility": "visible"})
         sys.exit(report)
     _write(results, gradescope_results(verdicts) | {"output": mark.problem})

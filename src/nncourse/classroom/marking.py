@@ -10,9 +10,9 @@ from nncourse.classroom.verdicts import Grader
 from nncourse.course import CourseError
 from nncourse.grading.beside import MAX_BESIDE_MEGABYTES
 from nncourse.grading.files import File
-from nncourse.grading.judge import Verdict
 from nncourse.grading.recognition import Origin, Outline
 from nncourse.grading.submission import Work, origin
+from nncourse.grading.verdict import Verdict
 from nncourse.kernels.pool import KernelFault
 
 MAX_NOTEBOOKS = 10  # of this exercise, from one student

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from nncourse.grading.judge import Verdict
+from nncourse.grading.verdict import Verdict
 
 
 @dataclass

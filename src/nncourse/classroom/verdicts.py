@@ -14,11 +14,11 @@ from nncourse.classroom.isolation import PUBLIC_FOLDERS
 from nncourse.classroom.workspace import workspace
 from nncourse.course import PACKAGE, CourseError, digest, installed_course, write_atomically
 from nncourse.grading.exercise import Exercise
-from nncourse.grading.judge import Status, Verdict
-from nncourse.grading.key import make_key
+from nncourse.grading.key import full_key
 from nncourse.grading.runner import Runner
 from nncourse.grading.schema import Key
 from nncourse.grading.submission import Submission
+from nncourse.grading.verdict import Status, Verdict
 from nncourse.kernels import libraries
 from nncourse.kernels.fingerprint import Fingerprint, Input, files_under
 from nncourse.kernels.pool import KernelFault, Kernels, Sandbox
@@ -36,7 +36,7 @@ def private_key(kernels: Kernels, exercise: Exercise, state: Path) -> Key:
     else:
         seed = _kept_seed(file, exercise)
         try:
-            return make_key(kernels, exercise, seed)
+            return full_key(kernels, exercise, seed)
         except KernelFault:
             raise
         except CourseError:
@@ -51,10 +51,10 @@ def fresh_key(kernels: Kernels, exercise: Exercise) -> Key:
     # On rare inputs a wrong answer and the right one agree. Such a seed is not used.
     for _ in range(SEED_TRIES - 1):
         try:
-            return make_key(kernels, exercise, secrets.randbits(62))
+            return full_key(kernels, exercise, secrets.randbits(62))
         except CourseError:
             continue
-    return make_key(kernels, exercise, secrets.randbits(62))
+    return full_key(kernels, exercise, secrets.randbits(62))
 
 
 def _kept_seed(file: Path, exercise: Exercise) -> int:

@@ -7,9 +7,10 @@ import sys
 import zlib
 
 from nncourse.course import CourseError
-from nncourse.grading.judge import Verdict, judge, score_line
+from nncourse.grading.judge import judge_task
 from nncourse.grading.probe import run_check
-from nncourse.grading.schema import KEY_FORMAT, Key
+from nncourse.grading.schema import KEY_FORMAT, Key, upgraded
+from nncourse.grading.verdict import Verdict, score_line
 
 UNDER_GRADER = "NNCOURSE_GRADER"
 MAX_KEY_BYTES = 50 * 2**20
@@ -29,7 +30,7 @@ def unpack(packed: str) -> Key:
         ) from None
     if key["format"] > KEY_FORMAT:
         raise CourseError("This notebook needs a newer version of nncourse. Please upgrade it.")
-    return key
+    return upgraded(key)
 
 
 class Checks:
@@ -60,4 +61,5 @@ class Checks:
 
     def _judge(self, key: Key, name: str) -> Verdict:
         task = {t["name"]: t for t in key["tasks"]}[name]
-        return judge(task, run_check(self._namespace, key["setup"], task, key["seed"]))
+        setup, seed = key["setup"], key["seed"]
+        return judge_task(task, lambda part: run_check(self._namespace, setup, part, seed))

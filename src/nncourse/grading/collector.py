@@ -8,9 +8,9 @@ import pytest
 from nbval.plugin import IPyNbCell, IPyNbFile
 
 from nncourse.course import CourseError
-from nncourse.grading.judge import Verdict
 from nncourse.grading.runner import grade_notebook
 from nncourse.grading.submission import is_exercise, practice_key, read_submission
+from nncourse.grading.verdict import Verdict
 from nncourse.kernels.pool import Kernels
 
 KERNELS = pytest.StashKey[Kernels]()
@@ -55,8 +55,10 @@ class ExerciseFile(IPyNbFile):
 class TaskItem(IPyNbCell):
     def runtest(self) -> None:
         verdict = self.parent.verdicts[self.cell_num]
-        if not verdict.passed:
+        if verdict.failed:
             pytest.fail(str(verdict), pytrace=False)
+        if not verdict.passed:
+            pytest.skip(verdict.headline)
 
     def repr_failure(self, excinfo: Any) -> str:
         return str(excinfo.value)

@@ -1,19 +1,22 @@
-"""Read `solutions/NN-slug.md`, the one source of an exercise."""
+"""Read `solutions/NAME.md` or `solutions/NAME.ipynb`, the one source of an exercise."""
 
-import ast
 import itertools
 import re
-import symtable
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nncourse.course import CourseError
-from nncourse.notebooks.source import INLINE, SourceCell, read_source, title_of
+from nncourse.grading.data_files import with_files_found
+from nncourse.grading.options import ROLES, check_cell, check_settings, fault
+from nncourse.grading.schema import total
+from nncourse.grading.task import Task, read_task
+from nncourse.notebooks.source import INLINE, SUFFIXES, SourceCell, read_source, title_of
 
 CPU_SECONDS = 20  # for one cell or one check, unless the front matter sets `cpu_seconds`
 HINT = re.compile(r"^:{3,}\{admonition\} Hint", re.MULTILINE)
-ROLES = {"stub", "answer", "check", "mistake", "alternative", "equivalent"}
+HEADING_OR_FENCE = re.compile(r"^(`{3,}|~{3,}).*?^\1|(?<=\n)## ", re.MULTILINE | re.DOTALL)
+NEVER_GIVEN = ROLES - {"stub"}
 
 KEEP_YOUR_WORK = """\
 :::{admonition} Keep your work
@@ -22,32 +25,6 @@ Binder discards everything, saved or not, when you leave or after about ten idle
 Use **File > Download** before you stop, and upload the file to carry on. \
 On Colab, use **File > Save a copy in Drive**.
 :::"""
-
-
-@dataclass(frozen=True)
-class Mistake:
-    message: str
-    cell: SourceCell
-
-
-@dataclass(frozen=True)
-class Task:
-    name: str
-    title: str
-    stub: SourceCell
-    answer: SourceCell
-    check: SourceCell
-    mistakes: list[Mistake]
-    alternatives: list[SourceCell]  # other right answers, which the check must accept
-    equivalents: dict[str, int]  # mutants of the answer that are right too, with their lines
-    discussion: list[SourceCell]  # on the site only
-
-    @property
-    def names(self) -> list[str]:
-        """What the student must define: those of the stub's names that the check mentions."""
-        symbols = symtable.symtable(self.stub.text, "stub", "exec").get_symbols()
-        bound = sorted(symbol.get_name() for symbol in symbols if symbol.is_assigned())
-        return [name for name in bound if re.search(rf"\b{name}\b", self.check.text)] or bound
 
 
 @dataclass(frozen=True)
@@ -62,6 +39,8 @@ class Exercise:
     title: str
     sections: list[Section]
     cpu_seconds: float
+    assessed: bool = False  # it carries marks, so students get no by-hand value
+    strict: bool = False  # each task needs two hints, and checks that reject its mutants
 
     @property
     def name(self) -> str:
@@ -72,99 +51,88 @@ class Exercise:
         return [section.task for section in self.sections if section.task]
 
     @property
+    def points(self) -> float:
+        return total(task.points for task in self.tasks)
+
+    @property
+    def has_plain_asserts(self) -> bool:
+        return any(not part.name for task in self.tasks for part in task.parts)
+
+    @property
     def setup(self) -> str:
         cells = [cell for section in self.sections for cell in section.given]
         return "\n".join(cell.text for cell in cells if "setup" in cell.tags)
 
 
+def exercise_sources(root: Path) -> dict[str, Path]:
+    """Each of a course's exercises, by name and in order."""
+    sources: dict[str, Path] = {}
+    for path in sorted(root.glob("solutions/*")):
+        if path.suffix in SUFFIXES and not path.name.startswith("."):
+            if path.stem in sources:
+                raise CourseError(f"{sources[path.stem]} and {path} are one exercise. Keep one.")
+            sources[path.stem] = path
+    return sources
+
+
 def read_exercise(path: Path) -> Exercise:
     front, cells = read_source(path)
+    check_settings(path, front)
+    for cell in cells:
+        check_cell(path, cell)
+    cells = [with_files_found(path, cell) for cell in cells]
     groups: list[list[SourceCell]] = []
-    for cell in _split_at_headings(cells):
-        if not groups or (cell.kind == "markdown" and cell.text.startswith("## ")):
+    for cell in _split_at_headings(map(_written_as_markdown, cells)):
+        is_prose = cell.kind == "markdown" and ROLES.isdisjoint(cell.tags)
+        if not groups or (is_prose and cell.text.startswith("## ")):
             groups.append([])
         groups[-1].append(cell)
-    sections = [_section(path, group) for group in groups]
-    exercise = Exercise(path, title_of(cells), sections, front.get("cpu_seconds", CPU_SECONDS))
-    if not exercise.title or not exercise.tasks or sections[0].task:
+    exercise = Exercise(
+        path,
+        title_of(cells),
+        [_section(path, group, front.get("strict", False)) for group in groups],
+        front.get("cpu_seconds", CPU_SECONDS),
+        front.get("assessed", False),
+        front.get("strict", False),
+    )
+    if not exercise.title or not exercise.tasks or exercise.sections[0].task:
         raise CourseError(f"{path}:1: an exercise needs a `# ` title, then a `## ` section a task.")
-    names = [task.name for task in exercise.tasks]
+    names = set()
     for task in exercise.tasks:
-        if names.count(task.name) > 1:
-            raise CourseError(f"{path}:{task.check.line}: two tasks are called {task.name}.")
+        if task.name in names:
+            problem = f"two tasks are called {task.name}. Name this one with the option `task`."
+            raise fault(path, task.stub, problem)
+        names.add(task.name)
     return exercise
 
 
-def _split_at_headings(cells: list[SourceCell]) -> Iterator[SourceCell]:
+def _written_as_markdown(cell: SourceCell) -> SourceCell:
+    """In MyST, a raw-cell is the plain way to put tags on a piece of text."""
+    if cell.kind == "raw" and {"stub", "answer"}.intersection(cell.tags):
+        return replace(cell, kind="markdown")
+    return cell
+
+
+def _split_at_headings(cells: Iterable[SourceCell]) -> Iterator[SourceCell]:
     for cell in cells:
-        if cell.kind != "markdown":
+        if cell.kind != "markdown" or ROLES.intersection(cell.tags):
             yield cell
             continue
-        starts = [0, *(found.start() for found in re.finditer(r"(?<=\n)## ", cell.text))]
+        headings = [found for found in HEADING_OR_FENCE.finditer(cell.text) if not found[1]]
+        starts = [0, *(found.start() for found in headings)]
         for start, end in zip(starts, [*starts[1:], None]):
             yield replace(cell, text=cell.text[start:end].rstrip(), line=cell.line_at(start))
 
 
-def _section(path: Path, cells: list[SourceCell]) -> Section:
-    def fault(cell: SourceCell, problem: str) -> CourseError:
-        return CourseError(f"{path}:{cell.line}: {problem}")
-
-    def only(tag: str) -> SourceCell:
-        found = [cell for cell in cells if tag in cell.tags]
-        if len(found) != 1:
-            raise fault(cells[0], f"a task needs one cell tagged `{tag}`; this has {len(found)}.")
-        return found[0]
-
-    given = list(itertools.takewhile(lambda cell: "answer" not in cell.tags, cells))
+def _section(path: Path, cells: list[SourceCell], strict: bool) -> Section:
+    given = list(itertools.takewhile(lambda cell: NEVER_GIVEN.isdisjoint(cell.tags), cells))
     for cell in given:
         if cell.kind == "markdown" and INLINE.search(cell.text):
-            raise fault(cell, "{eval} works only after a task's answer: students get no outputs.")
+            problem = "{eval} works only after a task's answer: students get no outputs."
+            raise fault(path, cell, problem)
     if not any(ROLES.intersection(cell.tags) for cell in cells):
         return Section(given, None)
-
-    stub, answer, check = only("stub"), only("answer"), only("check")
-    after = cells[len(given) + 1 :]
-    if stub not in given or any(ROLES.intersection(c.tags) for c in given if c is not stub):
-        raise fault(cells[0], "the stub comes first, then the answer, then the other tagged cells.")
-    if sum(len(HINT.findall(cell.text)) for cell in given) < 2:
-        raise fault(stub, "a task needs two hints, before its answer.")
-    if not (name := re.search(r"^def check_(\w+)\(student, rng\)", check.text, re.MULTILINE)):
-        raise fault(check, "a check cell defines `check_<task name>(student, rng)`.")
-    for cell in cells:
-        if ROLES.intersection(cell.tags) and "equivalent" not in cell.tags:
-            try:
-                ast.parse(cell.text)
-            except SyntaxError as error:
-                line = cell.line + (error.lineno or 1) - 1
-                raise CourseError(f"{path}:{line}: {error.msg}") from None
-
-    mistakes = []
-    for cell in (c for c in after if "mistake" in c.tags):
-        lines = cell.text.split("\n")
-        comment = list(itertools.takewhile(lambda line: line.startswith("#"), lines))
-        if not comment:
-            raise fault(cell, "a mistake starts with a comment: its message to the student.")
-        message = " ".join(line.lstrip("#").strip() for line in comment)
-        code = "\n".join(lines[len(comment) :])
-        mistakes.append(Mistake(message, replace(cell, text=code, line=cell.line + len(comment))))
-    equivalents = {}
-    for cell in (c for c in after if "equivalent" in c.tags):
-        if cell.kind != "raw" or not cell.text.startswith("#"):
-            raise fault(cell, "equivalent mutants go in a raw-cell, under a comment that says why.")
-        for number, text in enumerate(cell.text.split("\n"), start=cell.line):
-            if text.strip() and not text.startswith("#"):
-                equivalents[text.strip()] = number
-    task = Task(
-        name=name[1],
-        title=cells[0].text.split("\n")[0].removeprefix("## ").strip(),
-        stub=stub,
-        answer=answer,
-        check=check,
-        mistakes=mistakes,
-        alternatives=[cell for cell in after if "alternative" in cell.tags],
-        equivalents=equivalents,
-        discussion=[cell for cell in after if not ROLES.intersection(cell.tags)],
-    )
-    if not task.names:
-        raise fault(stub, "a stub defines the names that the student is to fill in.")
+    task = read_task(path, given, cells[len(given) :])
+    if strict and sum(len(HINT.findall(cell.text)) for cell in given) < 2:
+        raise fault(path, task.stub, "under `strict: true`, a task needs two hints.")
     return Section(given, task)

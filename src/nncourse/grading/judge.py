@@ -1,63 +1,32 @@
 """Compare what a student's code did with the key, and say what went wrong."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 
 from nncourse.grading.causes import Miss, cause_of_error, cause_of_form, cause_of_numbers
 from nncourse.grading.probe import EDITED
-from nncourse.grading.schema import Case, TaskKey
+from nncourse.grading.schema import Case, PartKey, TaskKey
 from nncourse.grading.values import BLANK, describe, is_number, numbers_in, same, shape_of
+from nncourse.grading.verdict import Finding, Verdict, verdict_on
 
-Status = Literal["correct", "wrong", "not attempted", "unsure"]
-
-MARKS = {"correct": "✓", "wrong": "✗", "not attempted": "–", "unsure": "?"}
-WORDS = {"wrong": "not yet right", "unsure": "could not be judged here"}
 MANY_NUMBERS = 8  # this many whole numbers are unlikely to agree by chance
 LEAVE_ARGUMENTS = "The caller still needs it, so work on a copy or build a new value."
-
-
-@dataclass(frozen=True)
-class Verdict:
-    task: str
-    title: str
-    status: Status  # "unsure" is no mark at all, and its feedback starts with the reason
-    feedback: str = ""
-    mistake: str = ""  # the cause: a known mistake's message, or one that any task can have
-
-    @property
-    def passed(self) -> bool:
-        return self.status == "correct"
-
-    @property
-    def headline(self) -> str:
-        return f"{MARKS[self.status]} {self.title}: {WORDS.get(self.status, self.status)}"
-
-    def __str__(self) -> str:
-        lines = f"{self.mistake}\n{self.feedback}".strip().splitlines()
-        return "\n  ".join([self.headline, *lines])
-
-
-def score_line(verdicts: list[Verdict]) -> str:
-    line = f"Score: {sum(v.passed for v in verdicts)} of {len(verdicts)}"
-    unsure = sum(v.status == "unsure" for v in verdicts)
-    return f"{line}, with {unsure} that could not be judged" if unsure else line
 
 
 class Observed:
     """The cases of one version of an answer, sorted out and set beside the key's."""
 
-    def __init__(self, task: TaskKey, cases: list[Case]) -> None:
-        self.expected = marked(task["expected"])
+    def __init__(self, part: PartKey, cases: list[Case]) -> None:
+        self.expected = marked(part["expected"])
         self.cases = marked(cases)
         signs = {case["label"] for case in cases if "sign" in case}
         self.edited = EDITED in signs
         self.signs = signs - {EDITED}
-        self.changes = _notes(task, cases, "changed")
-        self.slips = _notes(task, cases, "slip")
+        self.changes = _notes(part, cases, "changed")
+        self.slips = _notes(part, cases, "slip")
         self.failures = [i for i, case in enumerate(self.expected) if not _meets(self.at(i), case)]
 
     def at(self, index: int) -> Case:
@@ -77,25 +46,27 @@ def marked(cases: list[Case]) -> list[Case]:
     return [case for case in cases if "sign" not in case and "note" not in case]
 
 
-def judge(task: TaskKey, cases: list[Case]) -> Verdict:
-    def verdict(status: Status, feedback: str = "", mistake: str = "") -> Verdict:
-        return Verdict(task["name"], task["title"], status, feedback, mistake)
+def judge_task(task: TaskKey, run: Callable[[PartKey], list[Case]]) -> Verdict:
+    """`run` tries the student's code with one part's check."""
+    return verdict_on(task, [judge(part, run(part)) for part in task["parts"]])
 
-    theirs = Observed(task, cases)
+
+def judge(part: PartKey, cases: list[Case]) -> Finding:
+    theirs = Observed(part, cases)
     if not theirs.failures and not theirs.changes:
-        return verdict("correct")
+        return Finding("correct")
     if theirs.cases and theirs.cases[-1].get("undefined"):
         name = theirs.cases[-1]["label"]
-        return verdict("wrong", "", f"`{name}` is not defined. Keep that name, and run its cell.")
-    if _untouched(task, theirs):
-        return verdict("not attempted")
+        return Finding("wrong", "", f"`{name}` is not defined. Keep that name, and run its cell.")
+    if _untouched(part, theirs):
+        return Finding("not attempted")
     doubt = next((case for case in cases if case.get("doubt")), None)
     if doubt and theirs.failures:
-        return verdict("unsure", f"Running the answer raised {doubt['raised']}{_at_line(doubt)}")
+        return Finding("unsure", f"Running the answer raised {doubt['raised']}{_at_line(doubt)}")
 
-    message, first = _known_mistake(task, theirs)
+    message, first = _known_mistake(part, theirs)
     if not theirs.failures:
-        return verdict("wrong", "", message or f"{theirs.changes[0]} {LEAVE_ARGUMENTS}")
+        return Finding("wrong", "", message or f"{theirs.changes[0]} {LEAVE_ARGUMENTS}")
     if first is None:
         first = theirs.failures[0]
     lines = [_evidence(theirs.at(first), theirs.expected[first])]
@@ -107,19 +78,21 @@ def judge(task: TaskKey, cases: list[Case]) -> Verdict:
     ]
     if others:
         lines.append(f"Not right yet either: {', '.join(others)}.")
-    return verdict("wrong", "\n".join(lines), message or _general_cause(theirs))
+    return Finding("wrong", "\n".join(lines), message or _general_cause(theirs))
 
 
-def _notes(task: TaskKey, cases: list[Case], kind: str) -> list[str]:
-    if "allowed" not in task:
+def _notes(part: PartKey, cases: list[Case], kind: str) -> list[str]:
+    if "allowed" not in part:
         return []  # a key of format 1 does not say what its own answer does
     labels = [case["label"] for case in cases if case.get("note") == kind]
-    return [label for label in labels if label not in task["allowed"]]
+    return [label for label in labels if label not in part["allowed"]]
 
 
 def _meets(case: Case, wanted: Case) -> bool:
     if "value" not in case or case.get("measured") != wanted.get("measured"):
         return False
+    if "asserts" in wanted:
+        return "asserts" in case and set(case["asserts"]) <= set(wanted["asserts"])
     if "bounds" in wanted:
         low, high = wanted["bounds"]
         return is_number(case["value"]) and low <= case["value"] <= high
@@ -136,20 +109,20 @@ def _alike(case: Case, other: Case, wanted: Case) -> bool:
 
 def _error(case: Case) -> str:
     """The key may be from another Python, and 3.14 words a division by zero differently."""
-    raised = case.get("raised", "")
+    raised = case.get("raised") or case.get("failed", "")
     return "ZeroDivisionError" if raised.startswith("ZeroDivisionError") else raised
 
 
-def _untouched(task: TaskKey, theirs: Observed) -> bool:
-    stub = Observed(task, task["untouched"])
+def _untouched(part: PartKey, theirs: Observed) -> bool:
+    stub = Observed(part, part["untouched"])
     if theirs.edited or theirs.signs != stub.signs or len(theirs.cases) != len(stub.cases):
         return False
     return theirs.resembles(stub, range(min(len(theirs.cases), len(theirs.expected))))
 
 
-def _known_mistake(task: TaskKey, theirs: Observed) -> tuple[str, int | None]:
+def _known_mistake(part: PartKey, theirs: Observed) -> tuple[str, int | None]:
     """The message that the evidence supports best, and the case that shows it if there is one."""
-    known = [(m["message"], Observed(task, m["cases"])) for m in task["mistakes"]]
+    known = [(m["message"], Observed(part, m["cases"])) for m in part["mistakes"]]
 
     # A sign is only a symptom, so a slip that is there to see in the source comes before it.
     by_sign = [
@@ -191,12 +164,14 @@ def _is_distinctive(mistake: Observed) -> bool:
 def _general_cause(theirs: Observed) -> str:
     """From the surest evidence to the least sure."""
     first = theirs.at(theirs.failures[0])
+    if "asserts" in first:
+        return ""
     if first.get("value") == BLANK:
         return cause_of_error("'ellipsis'")
     misses = [
         _innermost(theirs.at(i)["value"], theirs.expected[i])
         for i in theirs.failures
-        if "value" in theirs.at(i)
+        if "value" in theirs.at(i) and "asserts" not in theirs.at(i)
     ]
     if "value" not in first:
         causes = [*theirs.slips[:1], cause_of_error(first.get("raised", ""))]
@@ -214,6 +189,10 @@ def _at_line(case: Case) -> str:
 
 def _evidence(case: Case, wanted: Case) -> str:
     """The input, the expected value and the actual one."""
+    if "failed" in case:
+        return case["failed"]
+    if forged := set(case.get("asserts", [])).difference(wanted.get("asserts", [])):
+        return f"{min(forged)}\ncompares an object with a rule of its own. Give a plain value."
     if "value" not in case:
         return f"Running {case['label']} raised {case.get('raised')}{_at_line(case)}"
     if case["value"] == BLANK:

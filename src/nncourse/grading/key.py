@@ -1,36 +1,47 @@
 """Make an exercise's key: what its solution, its stubs and its known mistakes do."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 from nncourse.course import CourseError
-from nncourse.grading.exercise import Exercise, Task
+from nncourse.grading.exercise import Exercise
 from nncourse.grading.judge import judge, marked
-from nncourse.grading.schema import KEY_FORMAT, Case, Key, TaskKey
+from nncourse.grading.options import fault
+from nncourse.grading.schema import KEY_FORMAT, Case, Check, Key, PartKey, TaskKey, Trial
+from nncourse.grading.secrecy import holds_an_answer, students_key
+from nncourse.grading.task import Part, Task
+from nncourse.grading.verdict import verdict_on
 from nncourse.kernels.fingerprint import Fingerprint
 from nncourse.kernels.pool import KernelFault, Kernels
 from nncourse.kernels.runs import Cell, UserCache, error_in
+from nncourse.notebooks.source import SourceCell
 
 PUBLIC_SEED = 0
 
+Tried = list[list[Case]]  # one version of an answer, under each of its task's parts
+
 
 def make_key(kernels: Kernels, exercise: Exercise, seed: int = PUBLIC_SEED) -> Key:
-    """Raises `CourseError` unless every check treats every version of its answer as it should."""
+    """The students' key. Raises `CourseError` unless each version of each answer gets its due."""
     return traced_key(kernels, exercise, seed)[0]
 
 
 def traced_key(
     kernels: Kernels, exercise: Exercise, seed: int = PUBLIC_SEED
 ) -> tuple[Key, Fingerprint]:
-    """The key, and the fingerprint of the run that made it."""
-    request = [
-        ({"name": task.name, "check": task.check.text, "stub": task.stub.text}, _versions(task))
-        for task in exercise.tasks
-    ]
-    found, fingerprint = _traced_trial(
-        kernels, exercise, "key", "trials.try_answers", [exercise.setup, request, seed]
-    )
+    """The students' key, and the fingerprint of the run that made it."""
+    key, fingerprint = _traced_full_key(kernels, exercise, seed)
+    return students_key(key), fingerprint
+
+
+def full_key(kernels: Kernels, exercise: Exercise, seed: int = PUBLIC_SEED) -> Key:
+    """With the hidden checks and the rubrics, so it must reach no student."""
+    return _traced_full_key(kernels, exercise, seed)[0]
+
+
+def _traced_full_key(kernels: Kernels, exercise: Exercise, seed: int) -> tuple[Key, Fingerprint]:
+    request = [exercise.setup, trials_of(exercise), seed]
+    found, fingerprint = _traced_trial(kernels, exercise, "key", "trials.try_answers", request)
     key: Key = {
         "format": KEY_FORMAT,
         "exercise": exercise.name,
@@ -38,9 +49,37 @@ def traced_key(
         "seed": seed,
         "setup": exercise.setup,
         "cpu_seconds": exercise.cpu_seconds,
-        "tasks": [_task_key(exercise.path, *pair) for pair in zip(exercise.tasks, found)],
+        "assessed": exercise.assessed,
+        "tasks": [_task_key(exercise, *pair) for pair in zip(exercise.tasks, found)],
     }
     return key, fingerprint
+
+
+def trials_of(exercise: Exercise) -> list[Trial]:
+    """Plain asserts have no `student.supply`, so their exercise is run as its notebook would be."""
+    in_order = exercise.has_plain_asserts
+    trials: list[Trial] = []
+    given: list[str] = []
+    for section in exercise.sections:
+        for cell in section.given:
+            if (task := section.task) and cell is task.stub:
+                solved = in_order and task.answer.kind == "code"
+                trials.append(
+                    {
+                        "name": task.name,
+                        "checks": [_check(task, part) for part in task.parts],
+                        "versions": _versions(task) if task.parts else [],
+                        "before": given,
+                        "left": task.answer.text if solved else task.stub_code,
+                        "after": [],
+                        "again": in_order,
+                    }
+                )
+                given = []
+            elif in_order and cell.kind == "code" and not {"setup", "claims"} & set(cell.tags):
+                given.append(cell.text)
+    trials[-1]["after"] = given
+    return trials
 
 
 def run_trial(kernels: Kernels, exercise: Exercise, name: str, function: str, request: Any) -> Any:
@@ -74,51 +113,102 @@ def _versions(task: Task) -> list[str]:
     ]
 
 
-def _task_key(path: Path, task: Task, versions: list[list[Case]]) -> TaskKey:
-    def fault(line: int, problem: str) -> CourseError:
-        return CourseError(f"{path}:{line}: task {task.name}: {problem}")
+def _check(task: Task, part: Part) -> Check:
+    return {"name": part.name, "stub": task.stub.text, "check": part.cell.text}
 
-    cells = [task.stub, task.answer, *(m.cell for m in task.mistakes), *task.alternatives]
-    for cell, cases in zip(cells, versions):
-        if cases and cases[-1].get("broken"):
-            raise fault(cell.line, f"this cell raises {cases[-1]['raised']}")
-        for case in cases:
-            case.pop("line", None)  # it may be a line of the answer, and students get the key
-    untouched, expected, *others = versions
-    if not marked(expected):
-        raise fault(task.check.line, "the check yields no case.")
-    if failed := next((case for case in marked(expected) if "value" not in case), None):
-        raise fault(
-            task.answer.line,
-            f"checking the answer gives {failed.get('raised', 'no such name')} in "
-            f"{failed['label']}. Earlier tasks are unsolved here: `student.supply` what it needs.",
-        )
-    # An alternative shows that a slip can be harmless, but cannot allow a changed argument.
-    allowed = {case["label"] for case in expected if "note" in case}
-    for cases in others[len(task.mistakes) :]:
-        allowed |= {case["label"] for case in cases if case.get("note") == "slip"}
+
+def _task_key(exercise: Exercise, task: Task, versions: list[Tried]) -> TaskKey:
     key: TaskKey = {
         "name": task.name,
         "title": task.title,
         "names": task.names,
-        "stub": task.stub.text,
-        "check": task.check.text,
+        "stub": task.stub_code,
+        "points": task.points,
+        "parts": [],
+        "manual": task.manual,
+        "rubric": task.rubric,
+    }
+    if task.manual:
+        return key
+    for cell, tried in zip(_cells(task), versions):
+        if tried[0] and tried[0][-1].get("broken"):
+            raise _fault(exercise, task, cell, f"this cell raises {tried[0][-1]['raised']}")
+        for case in (case for cases in tried for case in cases):
+            case.pop("line", None)  # it may be a line of the answer, and students get the key
+    for number, part in enumerate(task.parts):
+        made = _part_key(exercise, task, part, [tried[number] for tried in versions])
+        kind = "Hidden check" if made["hidden"] else "Check"
+        key["parts"].append({**made, "title": part.title or f"{kind} {number + 1}"})
+    _require_due_verdicts(exercise, task, key, versions)
+    return key
+
+
+def _part_key(exercise: Exercise, task: Task, part: Part, versions: list[list[Case]]) -> PartKey:
+    untouched, expected, *others = versions
+    if not marked(expected):
+        raise _fault(exercise, task, part.cell, "the check yields no case and asserts nothing.")
+    if failed := next((case for case in marked(expected) if "value" not in case), None):
+        if "failed" in failed:
+            raise _fault(exercise, task, part.cell, f"the answer fails:\n{failed['failed']}")
+        problem = f"checking the answer gives {failed.get('raised', 'no such name')} in "
+        problem += f"{failed['label']}."
+        if part.name:
+            problem += " Earlier tasks are unsolved here: `student.supply` what it needs."
+        raise _fault(exercise, task, task.answer if part.name else part.cell, problem)
+    # An alternative shows that a slip can be harmless, but cannot allow a changed argument.
+    allowed = {case["label"] for case in expected if "note" in case}
+    for cases in others[len(task.mistakes) :]:
+        allowed |= {case["label"] for case in cases if case.get("note") == "slip"}
+    key: PartKey = {
+        **_check(task, part),
+        "title": part.title,
+        "points": part.points,
+        "hidden": part.hidden,
+        "message": part.message,
         "expected": expected,
         "untouched": untouched,
-        "mistakes": [{"message": m.message, "cases": c} for m, c in zip(task.mistakes, others)],
+        "mistakes": [],
         "allowed": sorted(allowed),
     }
+    # A mistake that only a hidden part catches is that part's secret.
+    key["mistakes"] = [
+        {"message": mistake.message, "cases": cases}
+        for mistake, cases in zip(task.mistakes, others)
+        if judge(key, cases).status != "correct"
+    ]
+    key["hidden"] = part.hidden or (exercise.assessed and holds_an_answer(key))
+    return key
+
+
+def _require_due_verdicts(
+    exercise: Exercise, task: Task, key: TaskKey, versions: list[Tried]
+) -> None:
     wanted = [
         ("not attempted", ""),
         ("correct", ""),
         *(("wrong", mistake.message) for mistake in task.mistakes),
         *[("correct", "")] * len(task.alternatives),
     ]
-    for cell, cases, (status, message) in zip(cells, versions, wanted):
-        verdict = judge(key, cases)
-        if (verdict.status, verdict.mistake) != (status, message):
+    for cell, tried, (status, message) in zip(_cells(task), versions, wanted):
+        verdict = verdict_on(key, map(judge, key["parts"], tried)).revealed()
+        if verdict.status != status or message not in [part["mistake"] for part in verdict.parts]:
             own = " with its own message" if message else ""
-            raise fault(
-                cell.line, f"this cell should be judged {status}{own}, but gets:\n{verdict}"
+            problem = f"this cell should be judged {status}{own}, but gets:\n{verdict}"
+            raise _fault(exercise, task, cell, problem)
+    for at_the_end in versions[len(wanted) :]:
+        verdict = verdict_on(key, map(judge, key["parts"], at_the_end)).revealed()
+        if not verdict.passed:
+            problem = (
+                "checks run after the notebook's last cell, and by then the answer fails. "
+                f"Does a later cell reuse one of its names?\n{verdict}"
             )
-    return key
+            raise _fault(exercise, task, task.answer, problem)
+
+
+def _cells(task: Task) -> list[SourceCell]:
+    """Those that `_versions` are made from."""
+    return [task.stub, task.answer, *(m.cell for m in task.mistakes), *task.alternatives]
+
+
+def _fault(exercise: Exercise, task: Task, cell: SourceCell, problem: str) -> CourseError:
+    return fault(exercise.path, cell, f"task {task.name}: {problem}")

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import click
 
-from nncourse.grading.exercise import Exercise, Task, read_exercise
-from nncourse.grading.key import make_key, run_trial
+from nncourse.grading.exercise import Exercise, read_exercise
+from nncourse.grading.key import full_key, run_trial, trials_of
 from nncourse.grading.mutants import Mutant, mutants
 from nncourse.grading.schema import Key
+from nncourse.grading.task import Task
 from nncourse.kernels.pool import Kernels
 
 ADVICE = (
@@ -27,15 +28,19 @@ class Outcome:
 
 
 def require_sharp_checks(sources: list[Path], listing: bool) -> None:
-    """Exits with status 1 if a mutant survives unrecorded, or a record is out of date."""
-    exercises = [read_exercise(source) for source in sources]
+    """Exits with status 1 if a strict exercise has an unrecorded survivor or a stale record."""
+    exercises = [one for one in map(read_exercise, sources) if one.strict or listing]
+    if not exercises:
+        return
     with Kernels() as kernels:
-        keys = kernels.map(lambda exercise: make_key(kernels, exercise), exercises)
+        keys = kernels.map(lambda exercise: full_key(kernels, exercise), exercises)
         jobs = [(one, key, task) for one, key in zip(exercises, keys) for task in one.tasks]
+        jobs = [job for job in jobs if not job[2].manual]
         results = list(kernels.map(lambda job: _try_mutants(kernels, *job), jobs))
     found: list[str] = []
     for (exercise, _, task), outcomes in zip(jobs, results):
-        found += _faults(exercise, task, outcomes)
+        if exercise.strict:
+            found += _faults(exercise, task, outcomes)
         if listing:
             click.echo(f"{exercise.name}, task {task.name}:")
             for outcome in outcomes:
@@ -50,9 +55,11 @@ def require_sharp_checks(sources: list[Path], listing: bool) -> None:
 def _try_mutants(kernels: Kernels, exercise: Exercise, key: Key, task: Task) -> list[Outcome]:
     place = exercise.tasks.index(task)
     tried = mutants(task.answer.text)
+    *earlier, own = trials_of(exercise)[: place + 1]
+    before = [code for trial in earlier for code in [*trial["before"], trial["left"]]]
     request = [
         exercise.setup,
-        [earlier.stub.text for earlier in exercise.tasks[:place]],
+        before + own["before"],
         key["tasks"][place],
         task.answer.text,
         [mutant.code for mutant in tried],

@@ -3,9 +3,11 @@
 A check cell defines `check_<task>(student, rng)`, which yields cases. If the task has a
 threshold, the check also returns what the student's code gave, and `measure_<task>(returned, rng)`
 yields the remaining cases. That half needs nothing of the student's, so it can run elsewhere.
+A cell with no such function holds plain asserts, which run among the student's names.
 """
 
 import ast
+import contextlib
 import functools
 import inspect
 from collections.abc import Iterator
@@ -14,13 +16,21 @@ from typing import Any
 import numpy as np
 
 from nncourse.grading.arguments import Watcher
+from nncourse.grading.asserts import (
+    CHECK_FILE,
+    RECORDER,
+    Recorder,
+    compiled,
+    has_asserts,
+    own_names,
+    stopped_by,
+)
 from nncourse.grading.cases import by_hand, call, raised, result, sign, target
 from nncourse.grading.schema import Case, Check
 from nncourse.grading.slips import definitions, slips_in
 from nncourse.grading.state import restoring, seeded, usual_settings
 from nncourse.grading.values import TOO_LARGE, plain, with_blanks
 
-CHECK_FILE = "<check>"
 EDITED = "<edited>"
 
 
@@ -61,15 +71,23 @@ def run_probe(namespace: dict[str, Any], setup: str, task: Check, seed: int) -> 
     cases = list(_seen_in_source(stub, namespace))
     watcher = Watcher(stub)
     student = Student(namespace, watcher)
-    with usual_settings():
-        check = _scope(setup, task)[f"check_{task['name']}"]
-        with restoring(namespace), seeded(seed), watcher.methods(namespace):
-            try:
-                cases.extend(_all_of(check, student, np.random.default_rng(seed)))
-            except Undefined as error:
-                cases.append({"label": str(error), "undefined": True})
-            except (Exception, SystemExit) as error:
-                cases.append(raised("your code", error))
+    with usual_settings(), contextlib.ExitStack() as stack:
+        if task["name"]:
+            steps = _all_of(_scope(setup, task), task, student, np.random.default_rng(seed))
+        else:
+            steps = _plain_asserts(namespace, setup, task)
+        stack.enter_context(restoring(namespace))
+        stack.enter_context(seeded(seed))
+        if task["name"]:
+            stack.enter_context(watcher.methods(namespace))
+        try:
+            cases.extend(steps)
+        except Undefined as error:
+            cases.append({"label": str(error), "undefined": True})
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            cases.append(stopped_by(error, task["check"], is_plain=not task["name"]))
     changes: list[Case] = [
         {"label": f"`{function}` changes the `{parameter}` that it is given.", "note": "changed"}
         for function, parameter in watcher.changed
@@ -89,12 +107,17 @@ def measured(cases: list[Case], setup: str, task: Check, seed: int) -> list[Case
     returned = cases[-1]["returned"]
     found: list[Case] = []
     with usual_settings():
-        measure = _scope(setup, task)[f"measure_{task['name']}"]
+        scope = _scope(setup, task)
+        measure = scope[f"measure_{task['name']}"]
         with seeded(seed):
             try:
                 if returned == TOO_LARGE:
                     raise ValueError("the result is far too large")
-                found.extend(measure(with_blanks(returned), np.random.default_rng(seed)))
+                found.extend(measure(with_blanks(returned), np.random.default_rng(seed)) or [])
+                if has_asserts(task["check"]):
+                    found.append(scope[RECORDER].all_held())
+            except AssertionError as error:
+                found.append(stopped_by(error, task["check"], is_plain=False))
             except Exception as error:
                 found.append(raised("the check on your result", error))
     for case in found:
@@ -102,21 +125,37 @@ def measured(cases: list[Case], setup: str, task: Check, seed: int) -> list[Case
     return cases[:-1] + found
 
 
-def _all_of(check: Any, student: Student, rng: np.random.Generator) -> Iterator[Case]:
-    returned = check(student, rng)
+def _all_of(
+    scope: dict[str, Any], task: Check, student: Student, rng: np.random.Generator
+) -> Iterator[Case]:
+    returned = scope[f"check_{task['name']}"](student, rng)
+    is_measured = f"measure_{task['name']}" in scope
     if inspect.isgenerator(returned):
         returned = yield from returned
-        if returned is None:
-            return
-    elif f"measure_{check.__name__.removeprefix('check_')}" not in check.__globals__:
-        yield from returned  # a check may give its cases as a list
-        return
-    yield {"label": "what your code returned", "returned": plain(returned)}
+        is_measured = returned is not None
+    elif not is_measured:
+        yield from returned or []  # a check may give its cases as a list
+    if has_asserts(task["check"]):
+        yield scope[RECORDER].all_held()
+    if is_measured:
+        yield {"label": "what your code returned", "returned": plain(returned)}
+
+
+def _plain_asserts(namespace: dict[str, Any], setup: str, task: Check) -> Iterator[Case]:
+    recorder = Recorder(_own_copy(setup))
+    code = compiled(task["check"], own_names(task["check"], task["stub"], setup))
+
+    def steps() -> Iterator[Case]:
+        namespace[RECORDER] = recorder
+        exec(code, namespace)
+        yield recorder.all_held()
+
+    return steps()
 
 
 def _scope(setup: str, task: Check) -> dict[str, Any]:
-    scope = dict(_own_copy(setup))
-    exec(compile(task["check"], CHECK_FILE, "exec"), scope)
+    scope = _own_copy(setup) | {RECORDER: Recorder({})}
+    exec(compiled(task["check"]), scope)
     return scope
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nncourse.course import installed_course
-from nncourse.grading.exercise import read_exercise
+from nncourse.grading.exercise import exercise_sources, read_exercise
 from nncourse.notebooks.source import read_source, title_of
 
 CHECK_CALL = re.compile(r"""^[ \t]*check\(\s*["'](\w+)["']""", re.MULTILINE)
@@ -28,12 +28,13 @@ class Outline:
         return {
             task
             for task, names in self.tasks.items()
-            if task in checked or defined.issuperset(names)
+            if task in checked or (names and defined.issuperset(names))
         }
 
     def resemblance(self, code: str, prose: str) -> float:
         """The share of the tasks that are defined or checked, plus 1 if the title is there."""
-        share = len(self.tasks_in(code)) / len(self.tasks)
+        with_code = sum(map(bool, self.tasks.values()))  # a written answer has no names
+        share = min(1, len(self.tasks_in(code)) / max(1, with_code))
         return share + 1 if _has_heading(prose, self.title) else share
 
 
@@ -99,7 +100,7 @@ def _telling_lines(code: str) -> set[str]:
 
 @functools.cache
 def _outlines(root: Path) -> list[Outline]:
-    exercises = map(read_exercise, sorted(root.glob("solutions/*.md")))
+    exercises = map(read_exercise, exercise_sources(root).values())
     return [
         Outline(exercise.name, exercise.title, {task.name: task.names for task in exercise.tasks})
         for exercise in exercises

@@ -28,23 +28,26 @@ SOMETHING_ELSE = "files or libraries that a browser lacks"
 def rehearse(request: str) -> None:
     """Display the page's set-up, and what each task that cannot be solved there needs."""
     sheet: Sheet
-    sheet, answers = json.loads(request)
+    sheet, answers, in_order = json.loads(request)
     with contextlib.redirect_stdout(Discard()):
         sheet["setup"], sheet["absent"] = _portable(sheet["setup"])
         bench = Workbench(sheet)
-        needs = {name: _need(bench, name, answer) for name, answer in answers.items()}
+        solved = answers if in_order else {}
+        needs = {name: _need(bench, name, answer, solved) for name, answer in answers.items()}
     found = {"setup": sheet["setup"], "absent": sheet["absent"], "needs": needs}
     display({"text/plain": json.dumps(found)}, raw=True)
 
 
-def _need(bench: Workbench, name: str, answer: str) -> str:
-    for answers, wanted in [({name: answer}, "correct"), ({}, "not attempted")]:
+def _need(bench: Workbench, name: str, answer: str, solved: dict[str, str]) -> str:
+    others = {other: code for other, code in solved.items() if other != name}
+    for answers, wanted in [(others | {name: answer}, "correct"), (others, "not attempted")]:
         try:
             with _as_on_the_page():
                 outcome = bench.attempt(name, answers, checking=True)
         except Exception as error:  # from the check's cell itself, before it tried the answer
             return library_behind(f"{type(error).__name__}: {error}", {}) or SOMETHING_ELSE
-        if outcome["status"] != wanted:
+        # With some of its checks hidden, a task may have none that its stub fails.
+        if outcome["status"] not in (wanted, "correct", "unchecked"):
             return outcome.get("lacks", SOMETHING_ELSE)
     return ""
 

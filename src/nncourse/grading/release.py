@@ -12,11 +12,14 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 import nncourse.data
 from nncourse.course import HELPERS, CourseError, write_atomically
 from nncourse.grading.checks import pack, unpack
+from nncourse.grading.data_files import named_in
 from nncourse.grading.exercise import KEEP_YOUR_WORK, Exercise, read_exercise
 from nncourse.grading.key import PUBLIC_SEED, traced_key
-from nncourse.grading.schema import KEY_FORMAT, Key
+from nncourse.grading.schema import KEY_FORMAT, Key, check_code
 from nncourse.grading.submission import KEY_CELL, read_submission
+from nncourse.grading.task import Task
 from nncourse.grading.values import same
+from nncourse.grading.verdict import in_points
 from nncourse.kernels.fingerprint import LIBRARY_KINDS, Fingerprint, Input
 from nncourse.kernels.pool import Kernels
 from nncourse.notebooks.files import (
@@ -43,6 +46,12 @@ from nncourse.grading.checks import Checks
 check = Checks("{name}", """
 {packed}
 """)'''
+
+MANUAL_TEXT = "A person marks this, for {points}. Double-click the next cell to write in it."
+MANUAL_CODE = (
+    "A person marks this, for {points}, from your code and its saved output. "
+    "Run it and save the notebook before you hand it in."
+)
 
 SCORE = """\
 ## Your score
@@ -114,7 +123,7 @@ def write_pack(
         notebook = standalone(student_notebook(exercise, key, solved), "exercises", repository)
         file = out / f"{exercise.name}.ipynb"
         yield file, save_unless_edited(notebook, file)
-        data |= _data_files(root, exercise)
+        data |= _data_files(root, exercise, key)
     for name, source in sorted(data.items()):
         if not (out / name).exists():
             write_atomically(out / name, source.read_bytes())
@@ -129,33 +138,59 @@ def _keyed(sources: list[Path], seeds: int = 0) -> list[tuple[Exercise, Key, Fin
     return [(exercise, *public) for exercise, public in zip(exercises, keys[:: seeds + 1])]
 
 
-def _data_files(root: Path, exercise: Exercise) -> dict[str, Path]:
-    """The files in `data/` that the exercise or its loaders name, with their credits."""
-    code = exercise.path.read_text(encoding="utf-8-sig")
+def _data_files(root: Path, exercise: Exercise, key: Key) -> dict[str, Path]:
+    """The files in `data/` that a student needs, with their credits. Not a hidden check's."""
+    cells = [cell for section in exercise.sections for cell in section.given]
+    cells += [task.answer for task in exercise.tasks]
+    code = "\n".join([*(cell.text for cell in cells), check_code(key)])
     used = [getattr(nncourse.data, name, None) for name in set(re.findall(r"\bload_\w+", code))]
     code += "".join(inspect.getsource(loader) for loader in used if loader)
-    files = {name: root / name for name in re.findall(r"""["'](data/[\w-][\w.-]*)["']""", code)}
+    files = named_in(code, root)
     if files:
         files["data/CREDITS.md"] = root / "lessons" / "data-credits.md"
         files |= {f"data/licences/{file.name}": file for file in root.glob("data/licences/*")}
     return {name: file for name, file in files.items() if file.is_file()}
 
 
-def _cells(exercise: Exercise, packed: str, solved: bool) -> list[NotebookNode]:
+def student_cells(
+    exercise: Exercise, packed: str = "", solved: bool = False
+) -> list[tuple[str, NotebookNode]]:
+    """Each cell of the student's notebook, after the name of the task that it is part of."""
     cells = []
     for section in exercise.sections:
+        name = section.task.name if section.task else ""
         for cell in section.given:
-            if cell.kind == "markdown":
+            if (task := section.task) and cell is task.stub:
+                cells += [(name, made) for made in _task_cells(task, solved)]
+            elif cell.kind == "markdown":
                 text = with_pictures(cell.text, exercise.path.parent)
-                cells.append(new_markdown_cell(plain_markdown(text)))
-            elif (task := section.task) and cell is task.stub:
-                code = (task.answer if solved else cell).text
-                cells.append(new_code_cell(code, metadata={"tags": ["answer"]}))
-                cells.append(new_code_cell(f'check("{task.name}")', metadata={"tags": ["check"]}))
+                cells.append((name, new_markdown_cell(plain_markdown(text))))
             elif "claims" not in cell.tags:
-                cells.append(new_code_cell(cell.text, metadata=FOLDED if cell.folded else {}))
+                cells.append(
+                    (name, new_code_cell(cell.text, metadata=FOLDED if cell.folded else {}))
+                )
     cells[1:1] = [
-        new_markdown_cell(f"{HOW_TO}\n\n{plain_markdown(KEEP_YOUR_WORK)}"),
-        new_code_cell(LOAD_CHECKS.format(name=exercise.name, packed=packed), metadata=FOLDED),
+        ("", new_markdown_cell(f"{HOW_TO}\n\n{plain_markdown(KEEP_YOUR_WORK)}")),
+        ("", new_code_cell(LOAD_CHECKS.format(name=exercise.name, packed=packed), metadata=FOLDED)),
     ]
-    return [*cells, new_markdown_cell(SCORE), new_code_cell("check()")]
+    return [*cells, ("", new_markdown_cell(SCORE)), ("", new_code_cell("check()"))]
+
+
+def _cells(exercise: Exercise, packed: str, solved: bool) -> list[NotebookNode]:
+    return [cell for _, cell in student_cells(exercise, packed, solved)]
+
+
+def _task_cells(task: Task, solved: bool) -> list[NotebookNode]:
+    cell = task.answer if solved and task.answer.text else task.stub
+    if not task.manual:
+        return [
+            new_code_cell(cell.text, metadata={"tags": ["answer"]}),
+            new_code_cell(f'check("{task.name}")', metadata={"tags": ["check"]}),
+        ]
+    metadata = {"tags": ["answer"], "nncourse": {"task": task.name}}
+    if cell.kind == "code":
+        how = MANUAL_CODE.format(points=in_points(task.points))
+        return [new_markdown_cell(how), new_code_cell(cell.text, metadata=metadata)]
+    how = MANUAL_TEXT.format(points=in_points(task.points))
+    text = plain_markdown(cell.text) or "*Your answer.*"
+    return [new_markdown_cell(how), new_markdown_cell(text, metadata=metadata)]

@@ -15,14 +15,15 @@ from nncourse.grading.causes import cause_of_error
 from nncourse.grading.checks import UNDER_GRADER
 from nncourse.grading.doubts import DEVICE
 from nncourse.grading.inside import Plan
-from nncourse.grading.judge import Status, Verdict, judge
+from nncourse.grading.judge import judge
 from nncourse.grading.reach import Trouble
 from nncourse.grading.referee import Referees
-from nncourse.grading.schema import Check, Key, TaskKey
+from nncourse.grading.schema import Check, Key, PartKey, check_code, total
 from nncourse.grading.session import Broken, Died, Session, Stopped, Waited, modules_for
 from nncourse.grading.statements import NOT_RUN
 from nncourse.grading.submission import Submission
 from nncourse.grading.tripwire import ALARM, reach_in_plain_sight
+from nncourse.grading.verdict import Finding, Verdict, verdict_on
 from nncourse.kernels.pool import KernelFault, Kernels, Sandbox, modules_to_warm
 
 MAX_STOPPED_CELLS = 5  # after this many, cells not yet reached give only their definitions
@@ -33,6 +34,7 @@ ONLY_A_CHECK = re.compile(r"""(check\((["']\w+["'])?\))?""")
 PACKED_KEY = re.compile(r'(\bChecks\("[^"]+", )"""[^"]*"""')
 USES_GPU = re.compile(r"\b(cuda|mps|xpu|accelerator)\b")
 ENDS_ITSELF = re.compile(r"\b(_exit|abort|kill|killpg)\(")
+TAMPERED = "The notebook reaches into the grader."
 RETRY = "<retry>"  # the step after the last cell
 
 
@@ -62,7 +64,8 @@ class Attempt:
     demonstrations: bool = False  # whether cells that wait for `check.passed` are run
     cut: dict[str, str] = field(default_factory=dict)  # cell -> why it was stopped
     dropped: list[str] = field(default_factory=list)  # even their definitions had to be stopped
-    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    findings: dict[tuple[str, int], Finding] = field(default_factory=dict)  # by task and part
+    saw_hidden: bool = False  # whether the code has been given a hidden check's inputs
     deaths: set[str] = field(default_factory=set)
 
     @functools.cached_property
@@ -90,7 +93,7 @@ class Attempt:
 
     def with_what_it_lacked(self) -> "Attempt":
         """A fresh attempt, if a task may have failed for want of something that costs time."""
-        reasons = "\n".join(v.feedback for v in self.verdicts.values() if v.status == "unsure")
+        reasons = "\n".join(f.feedback for f in self.findings.values() if f.status == "unsure")
         gpu = self.gpu or bool(DEVICE.search(reasons))
         demonstrations = self.demonstrations or NOT_RUN in reasons
         if (gpu, demonstrations) == (self.gpu, self.demonstrations):
@@ -116,7 +119,12 @@ class Runner:
     def __init__(self, kernels: Kernels, key: Key, course: Path) -> None:
         self.kernels, self.key = kernels, key
         self._referees = Referees(kernels, key, course)
-        checks = "\n".join([key["setup"], *(task["check"] for task in key["tasks"])])
+        checks = f"{key['setup']}\n{check_code(key)}"
+        parts = [
+            (task, *numbered) for task in key["tasks"] for numbered in enumerate(task["parts"])
+        ]
+        # Hidden parts come last, so that their inputs cannot turn up in another's feedback.
+        self._parts = sorted(parts, key=lambda entry: entry[2]["hidden"])
         self._relied_on = sorted(set(re.findall(r"\.(\w+)", checks)))
 
     def grade(self, submission: Submission, place: NewPlace) -> list[Verdict]:
@@ -125,7 +133,7 @@ class Runner:
         try:
             if how := reach_in_plain_sight(attempt.code):
                 raise Tampering(how)
-            while len(attempt.verdicts) < len(self.key["tasks"]):
+            while len(attempt.findings) < len(self._parts):
                 with place() as fresh:
                     self._run(attempt, fresh)
                 attempt = attempt.with_what_it_lacked()
@@ -133,8 +141,14 @@ class Runner:
             raise KernelFault(f"The notebook could not be set up to run: {error}") from None
         except Tampering as how:
             reason = f"The notebook reaches into the grader: {how}."
-            return [_verdict(task, "unsure", reason) for task in self.key["tasks"]]
-        return [attempt.verdicts[task["name"]] for task in self.key["tasks"]]
+            for task, number, part in self._parts:
+                # The code can word the reason, so by then it is as secret as a hidden check.
+                told = TAMPERED if attempt.saw_hidden and not part["hidden"] else reason
+                attempt.findings[task["name"], number] = Finding("unsure", told)
+        return [
+            verdict_on(task, [attempt.findings[task["name"], n] for n in range(len(task["parts"]))])
+            for task in self.key["tasks"]
+        ]
 
     def _run(self, attempt: Attempt, place: Place) -> None:
         """One kernel's worth: until every task has a verdict, or something has to be stopped."""
@@ -167,7 +181,7 @@ class Runner:
 
     def _run_cells(self, session: Session, attempt: Attempt) -> bool:
         """Whether the kernel is still usable after the last cell."""
-        stubs = {task["stub"].strip(): task["names"] for task in self.key["tasks"]}
+        stubs = {task["stub"].strip(): task["names"] for task in self.key["tasks"] if task["names"]}
         for number, cell in enumerate(attempt.cells):
             try:
                 if cell.strip() in stubs and cell not in attempt.cut:
@@ -187,25 +201,27 @@ class Runner:
         return True
 
     def _run_checks(self, session: Session, attempt: Attempt) -> None:
-        for task in self.key["tasks"]:
-            if task["name"] in attempt.verdicts:
+        for task, number, part in self._parts:
+            step = task["name"], number
+            if step in attempt.findings:
                 continue
+            attempt.saw_hidden |= part["hidden"]
             try:
-                verdict = self._judged(session, task)
-                if not verdict.passed:
-                    verdict = _explained(verdict, session.ask("troubles", task["names"]))
+                finding = self._judged(session, part)
+                if finding.status != "correct":
+                    finding = _explained(finding, session.ask("troubles", task["names"]))
             except Stopped as cause:
-                if attempt.blames_code(cause, task["name"]):
-                    attempt.verdicts[task["name"]] = _stopped(task, cause, attempt.code)
+                if attempt.blames_code(cause, str(step)):
+                    attempt.findings[step] = _stopped(cause, attempt.code)
                 return
-            attempt.verdicts[task["name"]] = verdict
+            attempt.findings[step] = finding
 
-    def _judged(self, session: Session, task: TaskKey) -> Verdict:
+    def _judged(self, session: Session, part: PartKey) -> Finding:
         # The expected values stay out here.
-        check: Check = {"name": task["name"], "stub": task["stub"], "check": task["check"]}
+        check: Check = {"name": part["name"], "stub": part["stub"], "check": part["check"]}
         cases = session.ask("probe", self.key["setup"], check, self.key["seed"])
         try:
-            return judge(task, self._referees.measure(cases, check))
+            return judge(part, self._referees.measure(cases, check))
         except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
             raise Broken(f"gave the judge something that it cannot read ({error!r}).") from None
 
@@ -229,15 +245,31 @@ def unpack_beside(submission: Submission, folder: Path) -> None:
 
 
 def gradescope_results(verdicts: list[Verdict]) -> dict[str, Any]:
-    tests = [
-        {"name": v.title, "score": int(v.passed), "max_score": 1, "output": str(v)}
-        for v in verdicts
-    ]
-    return {"score": sum(v.passed for v in verdicts), "tests": tests}
+    """Manual tasks are left out: on Gradescope they are questions of the assignment's outline."""
+    tests = [test for verdict in verdicts if verdict.parts for test in _tests(verdict)]
+    return {"score": total(verdict.earned for verdict in verdicts), "tests": tests}
 
 
-def _verdict(task: TaskKey, status: Status, feedback: str, mistake: str = "") -> Verdict:
-    return Verdict(task["name"], task["title"], status, feedback, mistake)
+def _tests(verdict: Verdict) -> Iterator[dict[str, Any]]:
+    """A hidden part's result waits for the grades, or handing in again would be a way to guess."""
+    shown = verdict.visible()
+    if shown.parts:
+        points = total(part["points"] for part in shown.parts)
+        yield {
+            "name": shown.title,
+            "score": shown.earned,
+            "max_score": points,
+            "output": str(shown),
+        }
+    for part in verdict.parts:
+        if part["hidden"]:
+            yield {
+                "name": f"{verdict.title}: {part['title']}",
+                "score": part["points"] if part["status"] == "correct" else 0,
+                "max_score": part["points"],
+                "output": part["message"],
+                "visibility": "after_published",
+            }
 
 
 def _reason_in(alarm: Path) -> str:
@@ -248,34 +280,34 @@ def _reason_in(alarm: Path) -> str:
         return file.read(200)
 
 
-def _stopped(task: TaskKey, cause: Stopped, code: str) -> Verdict:
+def _stopped(cause: Stopped, code: str) -> Finding:
     feedback = f"When the check ran it, your code {cause}"
     if isinstance(cause, Died) and not ENDS_ITSELF.search(code):
-        return _verdict(task, "unsure", f"{feedback} The machine may have run out of memory.")
+        return Finding("unsure", f"{feedback} The machine may have run out of memory.")
     if isinstance(cause, Waited | Broken):
-        return _verdict(task, "unsure", feedback)
+        return Finding("unsure", feedback)
     if not isinstance(cause, Died) and USES_GPU.search(code):
-        return _verdict(task, "unsure", f"{feedback} It may need a GPU, and the grader has none.")
-    return _verdict(task, "wrong", "", feedback)
+        return Finding("unsure", f"{feedback} It may need a GPU, and the grader has none.")
+    return Finding("wrong", "", feedback)
 
 
-def _explained(verdict: Verdict, troubles: list[Trouble]) -> Verdict:
+def _explained(finding: Finding, troubles: list[Trouble]) -> Finding:
     """A task that fails because a line of the notebook did should say so."""
     if not troubles:
-        return verdict
+        return finding
     first = troubles[0]
     reason = f"The line `{first['line']}` {first['problem']}"
     if first["doubt"]:
         return replace(
-            verdict, status="unsure", mistake="", feedback=f"{reason}\n{verdict.feedback}"
+            finding, status="unsure", mistake="", feedback=f"{reason}\n{finding.feedback}"
         )
-    if verdict.status == "unsure":
-        return verdict
+    if finding.status == "unsure":
+        return finding
     cause = cause_of_error(first["problem"].removeprefix("raised "))
-    unanswered = verdict.status == "not attempted" or re.search(
-        r"is not defined|`\.\.\.`", verdict.mistake
+    unanswered = finding.status == "not attempted" or re.search(
+        r"is not defined|`\.\.\.`", finding.mistake
     )
-    mistake = cause if unanswered and cause else verdict.mistake
+    mistake = cause if unanswered and cause else finding.mistake
     return replace(
-        verdict, status="wrong", mistake=mistake, feedback=f"{reason}\n{verdict.feedback}"
+        finding, status="wrong", mistake=mistake, feedback=f"{reason}\n{finding.feedback}"
     )

@@ -13,7 +13,7 @@ from jupyter_client.manager import KernelManager
 from nbval.kernel import RunningKernel
 
 from nncourse.grading.inside import REQUEST
-from nncourse.grading.schema import Key
+from nncourse.grading.schema import Key, check_code
 from nncourse.kernels.pool import CAN_FORK, KernelFault, modules_to_warm, process_of
 
 MEMORY_MEGABYTES = 2_048
@@ -27,7 +27,7 @@ POLL_SECONDS = 0.05
 
 def modules_for(key: Key) -> list[str]:
     """What a kernel that runs these checks is sure to import."""
-    checks = re.sub(r"(?m)^ +", "", "\n".join(task["check"] for task in key["tasks"]))
+    checks = re.sub(r"(?m)^ +", "", check_code(key))
     return [*modules_to_warm(f"{key['setup']}\n{checks}"), "nncourse.grading.inside"]
 
 

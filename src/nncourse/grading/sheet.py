@@ -8,6 +8,8 @@ from nncourse.grading.schema import Key
 from nncourse.grading.workbench import Cell, Sheet
 from nncourse.kernels.pool import Kernels
 
+A_MARKER = "a person to mark it"
+
 
 @dataclass(frozen=True)
 class OnPage:
@@ -23,14 +25,15 @@ def on_page(kernels: Kernels, exercise: Exercise, key: Key) -> OnPage:
         "seed": key["seed"],
         "tasks": key["tasks"],
     }
-    # Like the key, the rehearsal goes without the given cells, which may train for a while.
-    stubs = [cell for cell in sheet["cells"] if cell["task"]]
-    answers = {task.name: task.answer.text for task in exercise.tasks}
-    request = [{**sheet, "cells": stubs}, answers]
+    # Like the key, the rehearsal does without given cells if it can: they may train for a while.
+    cells = [cell for cell in sheet["cells"] if cell["task"] or exercise.has_plain_asserts]
+    answers = {task.name: task.answer.text for task in exercise.tasks if not task.manual}
+    request = [{**sheet, "cells": cells}, answers, exercise.has_plain_asserts]
     found = run_trial(kernels, exercise, "page", "rehearsal.rehearse", request)
     sheet["setup"], sheet["absent"] = found["setup"], found["absent"]
-    sheet["tasks"] = [task for task in key["tasks"] if not found["needs"][task["name"]]]
-    return OnPage(sheet, found["needs"])
+    needs = {task.name: found["needs"].get(task.name, A_MARKER) for task in exercise.tasks}
+    sheet["tasks"] = [task for task in key["tasks"] if not needs[task["name"]]]
+    return OnPage(sheet, needs)
 
 
 def _cells(exercise: Exercise) -> list[Cell]:
@@ -38,8 +41,8 @@ def _cells(exercise: Exercise) -> list[Cell]:
     for section in exercise.sections:
         for cell in section.given:
             if section.task and cell is section.task.stub:
-                title = section.task.title.partition(":")[0]
-                cells.append({"title": title, "code": cell.text, "task": section.task.name})
+                title, code = section.task.title.partition(":")[0], section.task.stub_code
+                cells.append({"title": title, "code": code, "task": section.task.name})
             elif cell.kind == "code" and not {"setup", "claims"}.intersection(cell.tags):
                 title = f"given cell {len(cells) + 1}"
                 cells.append({"title": title, "code": cell.text, "task": ""})

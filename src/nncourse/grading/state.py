@@ -19,6 +19,16 @@ class Discard(io.TextIOBase):
         return len(text)
 
 
+class SilentChecks:
+    """The notebook's `check`, where there is no notebook."""
+
+    def __call__(self, task: str = "") -> None:
+        pass
+
+    def passed(self, *tasks: str) -> bool:
+        return False
+
+
 def run_code(code: str, file: str, namespace: dict[str, Any]) -> None:
     """Run code so that tracebacks and `inspect` can show its source."""
     linecache.cache[file] = (len(code), None, code.splitlines(keepends=True), file)

@@ -10,7 +10,7 @@ from typing import Any
 from nncourse.course import CourseError, find
 from nncourse.grading.beside import files_beside
 from nncourse.grading.checks import unpack
-from nncourse.grading.exercise import Exercise, read_exercise
+from nncourse.grading.exercise import Exercise, exercise_sources, read_exercise
 from nncourse.grading.files import File, stem, with_zips_opened
 from nncourse.grading.key import make_key
 from nncourse.grading.recognition import Origin, Outline, origin_of
@@ -33,6 +33,7 @@ class Submission:
     label: str  # the exercise named in the metadata, if any
     beside: dict[str, bytes] = field(default_factory=dict)  # by path from the notebook's folder
     left_out: list[str] = field(default_factory=list)  # of `beside`, for want of room
+    saved: list[dict[str, Any]] = field(default_factory=list)  # a notebook's cells, as they came
 
     @property
     def code(self) -> str:
@@ -120,8 +121,7 @@ def origin(submission: Submission, root: Path, expected: Outline | None = None) 
 def exercise_of(submission: Submission) -> Exercise | None:
     """The course's exercise that this notebook answers."""
     root = _course_around(submission.path)
-    sources = {path.stem: path for path in root.glob("solutions/*.md")}
-    source = sources.get(origin(submission, root).exercise)
+    source = exercise_sources(root).get(origin(submission, root).exercise)
     return read_exercise(source) if source else None
 
 
@@ -166,7 +166,10 @@ def _exercise_in_zip(path: Path, work: Work) -> Submission:
 
 def _is_untouched(submission: Submission) -> bool:
     exercise = exercise_of(submission)
-    return exercise is not None and all(t.stub.text in submission.cells for t in exercise.tasks)
+    return exercise is not None and all(
+        task.stub.text in map(text_of, submission.saved) or task.stub.text in submission.cells
+        for task in exercise.tasks
+    )
 
 
 def _notebook(path: Path, content: bytes) -> Submission:
@@ -174,17 +177,18 @@ def _notebook(path: Path, content: bytes) -> Submission:
     try:
         saved = json.loads(content)
         cells = saved["cells"] if "cells" in saved else saved["worksheets"][0]["cells"]
-        code = [_text(cell) for cell in cells if cell["cell_type"] == "code"]
-        prose = "\n".join(_text(cell) for cell in cells if cell["cell_type"] == "markdown")
+        code = [text_of(cell) for cell in cells if cell["cell_type"] == "code"]
+        prose = "\n".join(text_of(cell) for cell in cells if cell["cell_type"] == "markdown")
+        kept = [cell for cell in cells if text_of(cell) or cell.get("attachments")]
         label = ((saved.get("metadata") or {}).get("nncourse") or {}).get("exercise", "")
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         cut = isinstance(error, json.JSONDecodeError) and b'"cell' in content[:2000]
         problem = "is cut short or damaged" if cut else "is not a Jupyter notebook"
         raise CourseError(f"{path.name} {problem}. Save or download it again as .ipynb.") from None
-    return Submission(path, code, prose, str(label))
+    return Submission(path, code, prose, str(label), saved=kept)
 
 
-def _text(cell: dict[str, Any]) -> str:
+def text_of(cell: dict[str, Any]) -> str:
     text = "".join(cell.get("source") or cell.get("input") or "")
     return text.replace("\r\n", "\n").encode(errors="replace").decode()  # no half characters
 

@@ -1,5 +1,6 @@
 """Inside a kernel: try the versions of each answer that its author wrote, or their mutants."""
 
+import contextlib
 import json
 import time
 from typing import Any
@@ -8,21 +9,24 @@ from IPython import get_ipython
 from IPython.display import display
 
 from nncourse.grading.probe import run_check
-from nncourse.grading.schema import Case, Check
-from nncourse.grading.state import STUDENT_SEED, restoring, run_code, seeded
+from nncourse.grading.schema import Case, Check, Trial
+from nncourse.grading.state import STUDENT_SEED, SilentChecks, restoring, run_code, seeded
 
 MUTANT_SECONDS = 0.5  # beyond ten times what the answer took
 
 
 def try_answers(request: str) -> None:
-    """Display the cases of each version of each task, with earlier tasks left unsolved."""
-    setup, tasks, seed = json.loads(request)
+    """Display the cases of each version of each task, under each of its checks."""
+    trials: list[Trial]
+    setup, trials, seed = json.loads(request)
     found = []
-    for task, versions in tasks:
-        cases = [_try(code, setup, task, seed) for code in versions]
-        found.append(cases)
-        if not any(case.get("broken") for case in cases[0]):
-            run_code(task["stub"], f"<{task['name']}>", _namespace())
+    for trial in trials:
+        _run_given(trial["before"])
+        found.append([_try(code, setup, trial["checks"], seed) for code in trial["versions"]])
+        _run_given([trial["left"], *trial["after"]])
+    for trial, versions in zip(trials, found):
+        if trial["again"]:
+            versions.append(_try("", setup, trial["checks"], seed))
     _send(found)
 
 
@@ -31,11 +35,13 @@ def try_mutants(request: str) -> None:
     # Imported here, so that a key does not depend on how the judge words things.
     from nncourse.grading.judge import judge
     from nncourse.grading.mutants import TICK
+    from nncourse.grading.verdict import verdict_on
 
-    setup, earlier_stubs, task, answer, mutants, seed = json.loads(request)
-    run_code("\n".join(earlier_stubs), "<earlier tasks>", _namespace())
+    setup, earlier, task, answer, mutants, seed = json.loads(request)
+    parts = task["parts"]
+    _run_given(earlier)
     started = time.process_time()
-    _try(answer, setup, task, seed)
+    _try(answer, setup, parts, seed)
     limit = MUTANT_SECONDS + 10 * (time.process_time() - started)
 
     def tick() -> None:
@@ -46,7 +52,7 @@ def try_mutants(request: str) -> None:
     verdicts = []
     for code in mutants:
         started = time.process_time()
-        verdict = judge(task, _try(code, setup, task, seed))
+        verdict = verdict_on(task, map(judge, parts, _try(code, setup, parts, seed))).revealed()
         verdicts.append((verdict.status, verdict.mistake))
     _send(verdicts)
 
@@ -56,13 +62,21 @@ def _namespace() -> dict[str, Any]:
     return get_ipython().user_ns
 
 
-def _try(code: str, setup: str, task: Check, seed: int) -> list[Case]:
+def _run_given(cells: list[str]) -> None:
+    """One that fails is reported by the check that needs it, if any does."""
+    _namespace().setdefault("check", SilentChecks())
+    for code in cells:
+        with contextlib.suppress(Exception), seeded(STUDENT_SEED):
+            run_code(get_ipython().transform_cell(code), f"<given {hash(code)}>", _namespace())
+
+
+def _try(code: str, setup: str, checks: list[Check], seed: int) -> list[list[Case]]:
     with restoring(_namespace()), seeded(STUDENT_SEED):
         try:
-            run_code(code, f"<{task['name']} {hash(code)}>", _namespace())
+            run_code(code, f"<version {hash(code)}>", _namespace())
         except Exception as error:
-            return [{"label": "the cell", "raised": repr(error), "broken": True}]
-        return run_check(_namespace(), setup, task, seed)
+            return [[{"label": "the cell", "raised": repr(error), "broken": True}] for _ in checks]
+        return [run_check(_namespace(), setup, check, seed) for check in checks]
 
 
 def _send(found: Any) -> None:

@@ -23,7 +23,8 @@ from nncourse.course import PACKAGE
 ALARM = "alarm.txt"
 GRADER = "nncourse.grading."
 IN_PLAIN_SIGHT = re.compile(
-    r"\bnncourse\.grading\b(?!\.checks import Checks\b)|payload_manager|__globals__|\bcheck\._\w+"
+    r"\bnncourse\.grading\b(?!\.checks import Checks\b)"
+    r"|payload_manager|__globals__|__check__|\bcheck\._\w+"
 )
 # Events by which code could watch a check, or get at its variables.
 TRACING = {"sys.settrace", "sys.setprofile"}

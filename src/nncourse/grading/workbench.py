@@ -21,10 +21,11 @@ from typing import Any, TypedDict
 import numpy as np
 
 from nncourse.grading.causes import cause_of_error
-from nncourse.grading.judge import Verdict, judge
+from nncourse.grading.judge import judge
 from nncourse.grading.probe import run_check
 from nncourse.grading.schema import Case, TaskKey
-from nncourse.grading.state import STUDENT_SEED, Discard, run_code, seeded
+from nncourse.grading.state import STUDENT_SEED, Discard, SilentChecks, run_code, seeded
+from nncourse.grading.verdict import Verdict, verdict_on
 
 YOURS = "<your answer>"
 MAX_FRAMES = 6
@@ -61,16 +62,6 @@ class Outcome(TypedDict, total=False):
     lacks: str  # a library that it needs
 
 
-class SilentChecks:
-    """The notebook's `check`, for an answer that was written there."""
-
-    def __call__(self, task: str = "") -> None:
-        pass
-
-    def passed(self, *tasks: str) -> bool:
-        return False
-
-
 class Workbench:
     def __init__(self, sheet: Sheet) -> None:
         self._sheet = sheet
@@ -84,15 +75,17 @@ class Workbench:
         with seeded(STUDENT_SEED):
             with contextlib.redirect_stdout(Discard()):
                 run_code(self._sheet["setup"], "<the set-up>", namespace)
-            faults = self._run_above(name, answers, f"{code}\n{task['check']}", namespace)
+            checks = [part["check"] for part in task["parts"]]
+            faults = self._run_above(name, answers, "\n".join([code, *checks]), namespace)
             try:
                 _run_showing_result(code, namespace)
             except BaseException as error:
                 return self._stopped(task, error, faults, checking)
             if not checking:
                 return {}
-            cases = run_check(namespace, self._sheet["setup"], task, self._sheet["seed"])
-        return self._judged(task, cases, code, faults)
+            setup, seed = self._sheet["setup"], self._sheet["seed"]
+            tried = [run_check(namespace, setup, part, seed) for part in task["parts"]]
+        return self._judged(task, tried, code, faults)
 
     def _run_above(
         self, name: str, answers: dict[str, str], code: str, namespace: dict[str, Any]
@@ -125,18 +118,18 @@ class Workbench:
         return outcome
 
     def _judged(
-        self, task: TaskKey, cases: list[Case], code: str, faults: list[BaseException]
+        self, task: TaskKey, tried: list[list[Case]], code: str, faults: list[BaseException]
     ) -> Outcome:
-        verdict = judge(task, cases)
+        verdict = verdict_on(task, map(judge, task["parts"], tried))
         outcome = _worded(verdict)
-        if verdict.status in ("correct", "not attempted"):
+        if verdict.status not in ("wrong", "unsure"):
             return outcome
         outcome["detail"] = _with_faults(verdict.feedback, faults)
         quoted = re.search(r"^at the line: (.*)", verdict.feedback, re.MULTILINE)
         lines = [line.strip() for line in code.split("\n")]
         if quoted and lines.count(quoted[1]) == 1:
             outcome["line"] = lines.index(quoted[1]) + 1
-        errors = [case["raised"] for case in cases if "raised" in case]
+        errors = [case["raised"] for cases in tried for case in cases if "raised" in case]
         if library := self._library_behind(errors, faults):
             return outcome | _lacking(task, library)
         if any(NARROW in error for error in errors):

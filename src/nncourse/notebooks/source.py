@@ -21,6 +21,7 @@ class SourceCell:
     text: str
     line: int  # of the first line of `text`, counting from 1
     metadata: dict[str, Any] = field(default_factory=dict)
+    number: int = 0  # in an .ipynb file, counting from 1
 
     @property
     def tags(self) -> list[str]:
@@ -66,8 +67,8 @@ def _read_notebook(path: Path, text: str) -> tuple[dict[str, Any], list[SourceCe
         if len(starts) != len(saved["cells"]):
             starts = [1] * len(saved["cells"])
         cells = [
-            SourceCell(cell["cell_type"], _cell_text(cell), start, dict(cell.get("metadata", {})))
-            for cell, start in zip(saved["cells"], starts)
+            SourceCell(cell["cell_type"], _cell_text(cell), at, dict(cell.get("metadata", {})), n)
+            for n, (cell, at) in enumerate(zip(saved["cells"], starts), start=1)
         ]
         return dict(saved.get("metadata", {})), cells
     except json.JSONDecodeError as error:

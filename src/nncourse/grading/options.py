@@ -25,7 +25,7 @@ OPTIONS = {
 }
 OTHERS_OPTIONS = {"tags", "jupyter", "mystnb"}
 SETTINGS = {"assessed", "strict", "cpu_seconds"}
-OTHERS_SETTINGS = {"jupytext", "kernelspec", "language_info", "mystnb", "orphan"}
+OTHERS_SETTINGS = {"jupyter", "jupytext", "kernelspec", "language_info", "mystnb", "orphan"}
 MAX_POINTS = 10_000
 
 

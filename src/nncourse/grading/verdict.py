@@ -41,7 +41,7 @@ class PartResult(TypedDict):
 
 @dataclass(frozen=True)
 class Verdict:
-    """`feedback`, `mistake` and `str()` hold nothing of a hidden check, so students may see them."""
+    """`feedback`, `mistake` and `str()` hold nothing of a hidden check: students see them."""
 
     task: str
     title: str

@@ -8,7 +8,6 @@ import contextlib
 import functools
 import gzip
 import os
-import re
 import statistics
 import threading
 import time
@@ -89,22 +88,25 @@ def later_checks(browser: Browser, site: str, exercise: Exercise) -> list[float]
         return [check(page, task) for task in here]
 
 
-def kilobytes(browser: Browser, address: str) -> tuple[float, float]:
-    """A first visit, gzipped: without all that is there for the editor, and with it."""
+def kilobytes(browser: Browser, address: str) -> float:
+    """A first visit, gzipped."""
     responses: list[Response] = []
     with browser.new_page() as page:
         page.on("response", lambda response: responses.append(response))
         page.goto(address, wait_until="networkidle")
-        parts = {response.url: response.body() for response in responses}
-    # Counted against the editor, though other parts of the page may use them too.
-    editors = re.compile(r"/(solve|_solve|_runtime)/|/(dom|storage)\.js")
-    markup = re.compile(rb'<script type="importmap">.*?</script>|<div class="solve-[^>]*>')
-    before = [markup.sub(b"", part) for url, part in parts.items() if not editors.search(url)]
-    return gzipped(before), gzipped(list(parts.values()))
+        return sum(len(gzip.compress(response.body())) for response in responses) / 1000
 
 
-def gzipped(parts: list[bytes]) -> float:
-    return sum(len(gzip.compress(part)) for part in parts) / 1000
+def light_enough(browser: Browser, site: str, before: Path) -> bool:
+    """Each lesson and exercise of an earlier build, against the same page now."""
+    files = [*before.glob("lessons/[0-9]*.html"), *before.glob("solutions/*.html")]
+    pages = [file.relative_to(before).as_posix() for file in files]
+    with served(before) as earlier:
+        weights = [[kilobytes(browser, f"{at}/{page}") for at in (earlier, site)] for page in pages]
+    then, now = max(weights, key=lambda pair: pair[1] / pair[0])
+    gain = now / then - 1
+    print(f"Of {len(pages)} pages, the most gained: {then:.0f} kB to {now:.0f} kB, {gain:+.1%}")
+    return gain <= HEAVIER
 
 
 def race(browser: Browser, site: str, built: Path, rounds: int) -> bool:
@@ -127,6 +129,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--site", type=Path, default=ROOT / "_build" / "html")
     parser.add_argument("--rounds", type=int, default=5, help="of the first check")
+    parser.add_argument("--before", type=Path, help="an earlier build, to compare weights with")
     options = parser.parse_args()
     sheets = sorted(options.site.glob("_solve/*.json"))
     if not sheets or not any(options.site.glob("_runtime/*")):
@@ -139,11 +142,8 @@ def main() -> int:
         later = [s for exercise in exercises for s in later_checks(browser, site, exercise)]
         median = statistics.median(later)
         print(f"Later checks of {len(later)} tasks: median {median:.3f} s, most {max(later):.2f} s")
-        weights = [kilobytes(browser, f"{site}/solutions/{e.name}.html") for e in exercises]
-    before, after = max(weights, key=lambda pair: pair[1] / pair[0])
-    gain = after / before - 1
-    print(f"The page that gains most: {before:.0f} kB to {after:.0f} kB gzipped, {gain:.1%} more")
-    return int(not (sooner and median < LATER_SECONDS and gain <= HEAVIER))
+        light = not options.before or light_enough(browser, site, options.before)
+    return int(not (sooner and median < LATER_SECONDS and light))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,13 @@ document.fonts.ready.then(markScrollers);
 window.addEventListener("resize", markScrollers);
 document.addEventListener("toggle", markScrollers, true);
 
+// Bootstrap's script would be a sixth of a page. Only menus that _config.yml adds need it.
+if (document.querySelector("[data-bs-toggle]:not([data-bs-toggle=tooltip])")) {
+  const script = document.createElement("script");
+  script.src = `${document.documentElement.dataset.content_root}_static/scripts/bootstrap.js`;
+  document.head.append(script);
+}
+
 /** @param {Element} figure */
 async function upgradeFigure(figure) {
   try {

@@ -85,6 +85,8 @@ def _render(_: Any, tokens: Sequence[Token], index: int, options: Any, state: An
             return "</strong></p>\n"
         case "th_open" | "td_open":  # without the style that aligns it
             return f"<{token.tag}>"
+        case "image" if str(token.attrs["src"]).startswith("attachment:"):
+            return ""  # it is among the cell's pictures
         case "image":
             return str(picture(str(token.attrs["src"]), token.content))
         case _:

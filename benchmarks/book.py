@@ -26,7 +26,8 @@ from nncourse.book.browser import chromium
 from nncourse.book.page import page_names, read_page
 from nncourse.kernels.pool import CORES
 from nncourse.notebooks.files import KERNELSPEC
-from nncourse.scaffold import copy_course
+from nncourse.updating.release import installed_release
+from nncourse.updating.scaffold import copy_course
 
 PROSE_EDITS = ("01-neuron", "09-optimizers", "19-where-each-wins")
 CODE_EDITS = ("08-training-loop", "01-neuron", "04-hidden-features", "12-reading-curves")
@@ -172,7 +173,7 @@ def main() -> None:
         folder = Path(name).resolve()
         ours, stock = folder / "ours", folder / "stock"
         for root in (ours, stock):
-            copy_course(root)
+            copy_course(root, installed_release())
         flatten_exercises(stock)
         make_stock(stock, "inline")
         cold_build(ours, stock)

@@ -18,6 +18,7 @@ from nncourse.course import (
     write_atomically,
 )
 from nncourse.outputs import OutputFolder
+from nncourse.updating.command import init, update
 
 if TYPE_CHECKING:
     from nncourse.grading.exercise import Exercise
@@ -53,19 +54,6 @@ def main() -> None:
     """
     # On Windows, redirected output would otherwise have no ✓ and no student's accents.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-
-
-@main.command()
-@click.argument("folder", metavar="DIR", type=FOLDER)
-def init(folder: Path) -> None:
-    """Copy the course into a folder, to study or adapt. No file is ever replaced."""
-    from nncourse.scaffold import copy_course
-
-    copied, kept = copy_course(folder)
-    for file in kept:
-        click.echo(f"{file} is already there and differs, so it was left as it is.")
-    files = "file" if copied == 1 else "files"
-    click.echo(f"Copied {copied} {files}. Change to {folder} and run `nncourse serve`.")
 
 
 @main.command()
@@ -219,6 +207,8 @@ def release(names: tuple[str, ...], out: Path, solutions: bool) -> None:
 
 
 main.add_command(compare)
+main.add_command(init)
+main.add_command(update)
 
 
 @main.group()

@@ -1,0 +1,1 @@
+"""Start a course from a release, and take later releases into it."""

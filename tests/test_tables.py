@@ -13,8 +13,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nncourse.course import CourseError
-from nncourse.tables import load_problem, read_table
+from nncourse.course import CourseError, find
+from nncourse.tables import files, grid, load_problem, read_table
+from nncourse.tables.dates import read_date
+from nncourse.tables.numbers import read_number
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 
@@ -212,7 +214,7 @@ def test_a_workbook_with_several_sheets(folder, clean):
         (["01/02/2024", "03/04/2024"], "--dates dmy", {"dates": "mdy"}, datetime(2024, 1, 2)),
         (["24-01-31", "24-02-15"], "--dates ymd", {"dates": "ymd"}, datetime(2024, 1, 31)),
         (["5", "about 7", "8"], '"about 7" on line 3', {"read_as": {"x": "number"}}, 5),
-        (["1", "2", "3+"], "--read-as x category", {"read_as": {"X": "category"}}, "1"),
+        (["1", "2", "3?"], "--read-as x category", {"read_as": {"X": "category"}}, "1"),
         (["5", "5k", "8"], "not in the same unit", {"read_as": {"x": "number"}}, 5),
         ([*"12345", *["<0.1"] * 20], '"<0.1" on line 7', {"read_as": {"x": "number"}}, 1),
     ],
@@ -236,7 +238,7 @@ def test_serial_numbers_in_a_date_column_are_not_guessed(folder, clean):
     ("values", "doubt"),
     [
         (["1.234", "987"], "--decimal comma"),
-        (["01234", "20500"], "--read-as x category"),
+        (["01234", "20500"], "--read-as x number"),
         (["45300", "45400"], "--read-as x date"),
         (["1st", "2nd", "3rd"], "read as categories"),
         (["~1.5", "~2.5", "~3.5"], "read as categories"),
@@ -281,7 +283,12 @@ def test_a_bad_table_gets_a_sentence_that_names_the_cause(folder, message):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("a.xlsx", "cannot be opened"), ("a.xls", "Save it as CSV"), ("a.csv.gz", "not a gzip")],
+    [
+        ("a.xlsx", "cannot be opened"),
+        ("a.xls", "Save it as CSV"),
+        ("a.csv.gz", "not a gzip"),
+        ("a.parquet", "cannot be opened as Parquet"),
+    ],
 )
 def test_a_file_that_is_not_what_it_says(folder, name, message):
     with pytest.raises(CourseError, match=message):
@@ -343,6 +350,181 @@ def test_time_orders_the_rows_and_keeps_equal_dates_together(folder):
     days = problem.X["day (days)"]
     assert days.is_monotonic_increasing
     assert list(problem.groups) == list(days.rank(method="dense") - 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("x", ["17001", "PC 17004", "17002", "A/5 21171", "17003", "C.A. 33112", "17005"]),
+        ("x", ["1", "2", "3", "4", "5+"]),
+        ("x", ["2", "4", "more"] * 2),
+        ("x", ["2", "3", "4", "5more"]),
+        ("x", ["250.01", "428", "V57", "E909", "414", "V45", "786"]),
+        ("x", ["02139", "00501", "90210"]),
+        ("x", ["90210", "10001", "60614-1234", "60614", "10001-0001", "10002-0002", "10003"]),
+        ("zipcode", ["98103", "98117"]),
+        ("x", ["EU", "NA", "APAC"]),
+        ("x", ["Na", "K", "Ca"]),
+    ],
+)
+def test_codes_are_categories_as_they_were_written(folder, name, values):
+    column = one_column(folder, values, name)
+    assert (column.kind, column.values.tolist()) == ("category", values)
+
+
+@pytest.mark.parametrize("odd", [["1.2K", "3K", "5M"], ["$5", "$6", "$7"], ["4O"], ["ten", "ten"]])
+def test_slips_among_amounts_are_not_taken_for_codes(folder, odd):
+    with pytest.raises(CourseError, match="on line 52"):
+        one_column(folder, [*range(50), *odd])
+
+
+def with_target(labels, gap=""):
+    rows = [[gap if cell == "" else cell for cell in row[:5]] for row in ROWS]
+    return [HEADER, *([*row, label] for row, label in zip(rows, labels * 20))]
+
+
+def test_na_among_abbreviations_is_a_class(folder):
+    problem = load_problem(save(folder, with_target(["NA", "EU", "APAC"])), "outcome")
+    assert (problem.classes, len(problem.y)) == (["NA", "EU", "APAC"], 60)
+    assert "--gap NA" in str(problem)
+
+
+@pytest.mark.parametrize(
+    ("labels", "gap"),
+    [
+        (["Europe", "NA", "Asia"], ""),
+        (["EU", "NA", "APAC"], "NA"),
+        (["pass", "N/A", "fail"], ""),
+        (["1", "none", "2"], ""),
+    ],
+)
+def test_a_target_that_may_be_a_class_or_a_gap_is_asked_about(folder, labels, gap):
+    table = with_target(labels, gap)
+    path = save(folder, table + table[1:])
+    with pytest.raises(CourseError, match=f'40 rows say "{labels[1]}", which could be a class'):
+        load_problem(path, "outcome")
+    assert load_problem(path, "outcome", read_as={"outcome": "category"}).classes == labels
+    assert load_problem(path, "outcome", gaps=[labels[1]]).classes == labels[::2]
+
+
+@pytest.mark.parametrize(
+    ("labels", "gap"), [(["yes", "NA", "no"], ""), (["cat", "NA", "dog"], "NA")]
+)
+def test_a_target_that_is_plainly_a_gap_is_left_out(folder, labels, gap):
+    table = with_target(labels, gap)
+    assert load_problem(save(folder, table + table[1:]), "outcome").classes == labels[::2]
+
+
+def test_a_wild_cell_is_named_and_a_wild_target_is_left_out(folder):
+    path = save(folder, with_column("age", [*range(20, 27), 999999, *range(28, 80)]))
+    assert '"age": "999999" on line 9 is far from' in load_problem(path, "outcome").doubts[0]
+    assert load_problem(path, "age").y.max() == 79
+    assert load_problem(path, "age", keep=["age"]).y.max() == 999999
+    assert load_problem(path, "outcome", gaps=["999999"]).X["age"].max() == 79
+
+
+def test_a_long_tail_is_not_wild(folder):
+    rng = np.random.default_rng(0)
+    for values in (rng.lognormal(0, 2, 5000), rng.poisson(0.002, 5000) * rng.uniform(1, 1e4, 5000)):
+        assert one_column(folder, values.round(2)).wild == []
+
+
+def test_text_needs_no_spaces_between_its_words(folder):
+    assert one_column(folder, [f"这个产品第{n}天就坏了" for n in range(60)]).kind == "text"
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "rows"), [("diamonds", "price", 53_940), ("rand", "mdvis", 20_190)]
+)
+def test_the_courses_large_tables_read_as_pandas_reads_them(name, target, rows):
+    path = find(f"data/{name}.csv.gz")
+    problem, expected = load_problem(path, target), pd.read_csv(path, float_precision="round_trip")
+    assert len(problem.y) == rows
+    for column in problem.X:
+        assert problem.X[column].tolist() == expected[column].tolist()
+
+
+def test_parquet_reads_like_the_clean_table(folder, clean):
+    frame = pd.DataFrame(ROWS, columns=HEADER).replace("", np.nan)
+    frame = frame.astype({"amount": float, "town": "category", "visits": "Int32"})
+    path = folder / "table.parquet"
+    for day in (frame["day"], pd.to_datetime(frame["day"], utc=True).dt.tz_convert("Asia/Tokyo")):
+        frame.assign(day=day, tags=[[1, 2]] * 60).to_parquet(path)
+        assert_same(load_problem(path, "outcome", drop=["tags"], decimal="comma"), clean)
+    with pytest.raises(CourseError, match='"tags" holds list.*--drop tags'):
+        read_table(path)
+
+
+def test_a_workbooks_numbers_are_never_ambiguous(folder):
+    rows = [["a", "b", "c"], [1.234, 1.234, "1.234"], [2.345, "2,5", "2,5"]]
+    frame = read_table(save(folder, rows, "t.xlsx")).frame
+    assert frame.to_numpy().tolist() == [[1.234, 1.234, 1234], [2.345, 2.5, 2.5]]
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx", "t.parquet"])
+def test_too_many_rows_are_refused(folder, monkeypatch, name):
+    monkeypatch.setattr(files, "MAX_ROWS", 59)
+    path = save(folder, TABLE, name)
+    if name.endswith(".parquet"):
+        pd.read_csv(path).to_parquet(path)
+    with pytest.raises(CourseError, match="has more than 59 rows"):
+        read_table(path)
+
+
+def test_reading_stops_at_the_limit(folder):
+    path = save(folder, b"x,outcome\n" + b"1,a\n" * 7_000_000 + b"\xff is never reached")
+    with pytest.raises(CourseError, match="more than 5,000,000 rows"):
+        read_table(path)
+
+
+@quick
+@given(
+    words=st.lists(st.text('ab,"\n ', max_size=5), min_size=12, max_size=12),
+    blanks=st.sets(st.integers(0, 11), max_size=2),
+    block=st.integers(1, 200),
+)
+def test_lines_and_cells_do_not_depend_on_where_a_block_ends(folder, words, blanks, block):
+    text, lines = "n,word,m\n", []
+    for n, word in enumerate(words):
+        text += "\n" if n in blanks else ""
+        lines.append(text.count("\n") + 1)
+        text += text_of([[n, f"x{word}x", n % 3]])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(grid, "BLOCK", block)
+        frame = read_table(save(folder, text)).frame
+    assert list(frame.index) == lines
+    assert frame["word"].tolist() == [" ".join(f"x{word}x".split()) for word in words]
+
+
+def test_a_stray_quote_cannot_swallow_rows(folder):
+    with pytest.raises(CourseError, match="Line 3 cannot be split"):
+        read_table(save(folder, 'a,b\n1,x\n2,"y\n3,z\n4,"w"\n5,v\n'))
+
+
+@quick
+@given(
+    amounts=st.lists(st.integers(-(10**9), 10**9), min_size=2, max_size=5),
+    spelling=st.sampled_from(["{:.2f}", "{:,.1f}%", "€{:,.2f}", "{:,.2f} €", "{:.1f}e", "{:.3e}"]),
+)
+def test_a_column_reads_as_its_cells_do_one_by_one(folder, amounts, spelling):
+    cells = [spelling.format(amount / 100) for amount in amounts]
+    expected = [read_number(cell).values["point"] for cell in cells]
+    assert one_column(folder, cells, decimal="point").values.tolist() == expected
+
+
+@quick
+@given(
+    moments=st.lists(
+        st.datetimes(datetime(1970, 1, 1), datetime(2060, 1, 1)), min_size=2, max_size=4
+    ),
+    layout=st.sampled_from(["%Y-%m-%d %H:%M:%S.%f", "%Y-%m-%dT%H:%M-05:30", "%d/%m/%Y %I:%M %p"]),
+)
+def test_times_of_day_and_zones_are_read(folder, moments, layout):
+    cells = [moment.strftime(layout) for moment in moments]
+    shift = timedelta(hours=5.5 if "-05:30" in layout else 0)
+    expected = [datetime.strptime(cell, layout) + shift for cell in cells]
+    assert one_column(folder, cells, dates="dmy").values.tolist() == expected
+    assert [read_date(cell)["dmy"] for cell in cells] == expected
 
 
 @quick

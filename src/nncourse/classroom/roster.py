@@ -7,7 +7,7 @@ from nncourse.classroom.enrolment import Roster
 from nncourse.course import CourseError
 from nncourse.grading.exercise import Exercise
 from nncourse.tables.cells import as_text, tidy
-from nncourse.tables.files import read_grid
+from nncourse.tables.files import read_rows
 
 MAX_TITLE_ROWS = 20
 UPLOADS = (canvas.CanvasRoster.file_name, moodle.MoodleRoster.file_name)
@@ -29,6 +29,6 @@ def read_roster(path: Path, exercise: Exercise, assignment: str | None, encoding
 
 def _rows(path: Path, encoding: str) -> list[list[str]]:
     """All of one length, without the empty columns that a spreadsheet may have added."""
-    rows = read_grid(path, None, encoding, verbatim=True).rows
+    rows = read_rows(path, encoding)
     used = sorted({i for row in rows for i in row.filled if tidy(as_text(row.cells[i]))})
     return [[as_text(row.at(i)).strip(" \t") for i in used] for row in rows]

@@ -1,17 +1,18 @@
 """One cell of a table, and the ways in which people write "no value"."""
 
 import re
+import shlex
 import unicodedata
 from datetime import datetime
 from typing import NamedTuple
 
 Cell = str | float | datetime  # a workbook knows its numbers and dates; a text file does not
 
-GAPS = {"", "na", "n/a", "nan", "null", "<na>", "nat", "\\n"}
+# These patterns suit both Python and pyarrow.
+SPREADSHEET_ERROR = r"^#(N/?A|NV|[A-Z]+(/0)?[!?])$"
+GAP = SPREADSHEET_ERROR + r"|^(?i:|na|n/a|nan|null|<na>|nat|\\n)$"
 # Among words, "none" or "-" may be a real category. Among numbers or dates it is a gap.
-NUMBER_GAPS = {"none", "missing", "n.a.", "nil", "?", ".", "..", "...", "-", "--", "–", "—"}
-NUMBER_GAPS |= {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")}
-SPREADSHEET_ERROR = re.compile(r"#(N/?A|NV|[A-Z]+(/0)?[!?])")
+NUMBER_GAP = GAP + r"|^(?i:none|missing|n\.a\.|nil|\?|\.{1,3}|--?|–|—|[+-]?(inf|infinity|∞))$"
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\u200e\u200f\ufeff\ufffe\uffff]")
 
 
@@ -28,6 +29,8 @@ class Row(NamedTuple):
 
 
 def tidy(text: str) -> str:
+    if text.isascii() and text.isprintable() and " " not in text:
+        return text
     return unicodedata.normalize("NFC", " ".join(INVISIBLE.sub("", text).split()))
 
 
@@ -37,14 +40,8 @@ def as_text(cell: Cell) -> str:
     return cell if isinstance(cell, str) else repr(cell).removesuffix(".0")
 
 
-def is_gap(cell: Cell) -> bool:
-    if not isinstance(cell, str):
-        return False
-    return cell.lower() in GAPS or bool(SPREADSHEET_ERROR.fullmatch(cell))
-
-
 def is_number_gap(cell: Cell) -> bool:
-    return is_gap(cell) or (isinstance(cell, str) and cell.lower() in NUMBER_GAPS)
+    return isinstance(cell, str) and bool(re.match(NUMBER_GAP, cell))
 
 
 def quoted(cell: Cell) -> str:
@@ -55,3 +52,8 @@ def quoted(cell: Cell) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def option(flag: str, *values: str) -> str:
+    """As it must be typed in a shell."""
+    return " ".join([flag, *map(shlex.quote, values)])

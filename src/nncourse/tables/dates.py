@@ -3,17 +3,13 @@
 import contextlib
 import functools
 import re
-from datetime import UTC, datetime, timedelta
-
-from dateutil import parser
+from datetime import datetime, timedelta
 
 from nncourse.tables.cells import Cell
 
 ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-TIME = re.compile(
-    r"(?:,? |T)(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?"
-    r"(?: ?(?:Z|UTC|[+-]\d\d:?(?:\d\d)?))?)$"
-)
+TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?(?: ?(?:Z|UTC|[+-]\d\d:?(?:\d\d)?))?"
+TIME_PARTS = re.compile(r"(\d+):(\d+):?([\d.,]*) ?(?:([ap])m)? ?(?:z|utc|([+-])(\d\d):?(\d*))?")
 WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", re.IGNORECASE)
 WORD = r"[^\W\d_]{3,10}\.?"
 # Each spelling, with its strptime formats by order. "any" means that it can be read only one way.
@@ -41,7 +37,7 @@ def read_date(cell: Cell) -> dict[str, datetime] | None:
         return dict.fromkeys(ORDERS, cell)
     if not isinstance(cell, str) or not 6 <= len(cell) <= 60:
         return None
-    time = TIME.search(cell)
+    time = re.search(rf"(?:,? |T)({TIME})$", cell)
     text = WEEKDAY.sub("", cell[: time.start()] if time else cell)
     text = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text)
     formats = next((f for spelling, f in SPELLINGS.items() if re.fullmatch(spelling, text)), None)
@@ -49,15 +45,28 @@ def read_date(cell: Cell) -> dict[str, datetime] | None:
         return None
     parts = " ".join(p if p.isdigit() else p[:3] for p in re.findall(r"\d+|[^\W\d_]+", text))
     readings: dict[str, datetime] = {}
+    since_midnight = read_time(time[1] if time else "")
+    if since_midnight is None:
+        return readings
     for order, layout in formats.items():
         with contextlib.suppress(ValueError, OverflowError):
-            moment = datetime.strptime(parts, layout)
-            if time:
-                moment = parser.parse(time[1], default=moment)
-            if moment.tzinfo:
-                moment = moment.astimezone(UTC).replace(tzinfo=None)
+            moment = datetime.strptime(parts, layout) + since_midnight
             readings |= dict.fromkeys(ORDERS if order == "any" else [order], moment)
     return readings
+
+
+def read_time(text: str) -> timedelta | None:
+    """From midnight to a time of day, in UTC if it has a zone. None if there is no such time."""
+    if not (found := TIME_PARTS.fullmatch(text.lower())):
+        return None if text else timedelta()
+    hours, minutes, seconds = int(found[1]), int(found[2]), float(found[3].replace(",", ".") or 0)
+    if hours > (12 if found[4] else 24) or minutes > 59 or seconds >= 61:
+        return None
+    if found[4]:
+        hours = hours % 12 + (12 if found[4] == "p" else 0)
+    if found[5]:
+        minutes -= int(found[5] + "1") * (60 * int(found[6]) + int(found[7] or 0))
+    return timedelta(0, 3600 * hours + 60 * minutes + seconds)
 
 
 def date_from_number(number: float) -> datetime | None:

@@ -1,29 +1,38 @@
 """Which columns a model may use, and in what form. No target value is looked at here."""
 
 import re
+import zlib
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 
-from nncourse.tables.columns import Column, option
+from nncourse.tables.cells import option
+from nncourse.tables.columns import Column
 
 ID_NAME = re.compile(
     r"(?i:(^|[ _.-])(id|uuid|guid)$|^id[ _.-]|^(index|row|rownames|#|unnamed: 0|no\.?|nr\.?)$)"
     r"|[a-z]I[Dd]$|^column 1$"  # the last is our name for a saved index, which has none
 )
+MONTHS = "January February March April May June July August September October November December"
+WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 MANY = 30  # the most categories that lesson 19's encoder tells apart
 
 
 def unusable(column: Column, values: pd.Series, keep: bool) -> str | None:
     """Why the column is left out, if it is. `values` come from the table's distinct rows."""
     present = values.dropna()
-    distinct = present.nunique()
-    if values.nunique(dropna=False) < 2:
-        return "it has the same value in every row" if distinct else "it is empty"
+    if present.empty:
+        return "it is empty"
+    if len(present) == len(values) and (present.to_numpy() == present.to_numpy()[0]).all():
+        return "it has the same value in every row"
     if keep or column.kind in ("date", "text"):
         return None
     named = bool(ID_NAME.search(column.name))
-    whole = column.kind == "number" and bool((present % 1 == 0).all())
+    whole = column.kind == "number" and np.array_equal(present, np.floor(present))
+    if column.kind == "number" and not whole and not named:
+        return None
+    distinct = present.nunique()
     all_differ = distinct > MANY and distinct > 0.9 * len(present)
     as_group = f"if it says which rows belong together, add {option('--group', column.name)}"
     if column.kind == "category" and all_differ:
@@ -56,8 +65,8 @@ def inputs_from(column: Column, values: pd.Series) -> dict[str, pd.Series]:
         return {column.name: values}
     days = (values - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1)
     calendar = {
-        "month": values.dt.month_name().astype(object),
-        "weekday": values.dt.day_name().astype(object),
+        "month": _named(values.dt.month - 1, MONTHS),
+        "weekday": _named(values.dt.weekday, WEEKDAYS),
         "hour": values.dt.hour.astype(float),
     }
     parts = {"days": days} | {part: v for part, v in calendar.items() if v.nunique() > 1}
@@ -65,13 +74,22 @@ def inputs_from(column: Column, values: pd.Series) -> dict[str, pd.Series]:
     return {f"{column.name} ({part})": v for part, v in parts.items()}
 
 
+def _named(numbers: pd.Series, names: str) -> pd.Series:
+    choices = np.array([*names.split(), np.nan], dtype=object)
+    return pd.Series(choices[numbers.fillna(-1).astype(int)], numbers.index, dtype=object)
+
+
 def in_fixed_order(X: pd.DataFrame) -> pd.DataFrame:
     """Sorted by content. A forest samples columns by position, and moving or renaming one
     must not change a score."""
 
-    def content(name: str) -> bytes:
-        values = X[name]
+    def content(name: str, rows: int | None) -> bytes:
+        values = X[name].to_numpy()[:rows]
         codes = pd.factorize(values, sort=values.dtype.kind == "f")[0]
         return values.dtype.kind.encode() + codes.astype(">i4").tobytes()
 
-    return X[sorted(X, key=content)]
+    # The first rows tell most columns apart.
+    heads = {name: content(name, 1000) for name in X}
+    uses = Counter(heads.values())
+    rest = {name: zlib.crc32(content(name, None)) for name in X if uses[heads[name]] > 1}
+    return X[sorted(X, key=lambda name: (heads[name], rest.get(name, 0)))]

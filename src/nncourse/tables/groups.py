@@ -11,9 +11,14 @@ from nncourse.tables.cells import count
 MIN_GROUPS = 15  # so that each training fold still has about ten
 
 
+def row_hashes(frame: pd.DataFrame) -> NDArray[np.uint64]:
+    """Equal for equal rows. Two other rows share one by a chance of about 1 in 10^19."""
+    return pd.util.hash_pandas_object(frame, index=False).to_numpy()
+
+
 def with_copies_together(X: pd.DataFrame, groups: NDArray[np.intp]) -> tuple[NDArray[np.intp], str]:
     """The groups, merged wherever two share a row, and a sentence on any such duplicates."""
-    pattern = X.groupby(list(X), dropna=False, sort=False).ngroup().to_numpy()
+    pattern = pd.factorize(row_hashes(X))[0]
     repeats = np.flatnonzero(pd.Series(pattern).duplicated())
     if not repeats.size:
         return groups, ""

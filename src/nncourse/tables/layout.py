@@ -3,31 +3,80 @@
 import math
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from nncourse.course import CourseError
-from nncourse.tables.cells import Cell, Row, as_text, count, is_number_gap, quoted
+from nncourse.tables.arrays import Cells, among, lengths, matches
+from nncourse.tables.cells import NUMBER_GAP, Cell, Row, as_text, count, is_number_gap, quoted
 from nncourse.tables.dates import read_date
-from nncourse.tables.files import Grid, check_size
-from nncourse.tables.numbers import MARKS, read_number
+from nncourse.tables.files import check_size
+from nncourse.tables.grid import Grid
+from nncourse.tables.numbers import read_number
+from nncourse.tables.readings import any_numbers
 
-TOTAL = re.compile(
-    r"(?i)(.* )?(sub-?)?(totals?|totaal|totale|gesamt|summe|suma?|合计|合計|итого)\b.*"
-)
+TOTAL_WORD = "totals?|totaal|totale|gesamt|summe|suma?|合计|合計|итого"
+TOTAL = re.compile(rf"(?i)(.* )?(sub-?)?({TOTAL_WORD})\b.*")
 STATISTIC = re.compile(r"(?i)(mean|average|avg|median|std\.? ?(dev)?|sd|min|max|count|all):?")
 UNIT = re.compile(r"[(\[].*[)\]]|.*[/%°$€£].*|.{1,3}|units?|years|days|hours|text|date")
 TAIL = 6  # how many of the last rows may be statistics or footnotes
 
 
-@dataclass(frozen=True)
+Positions = NDArray[np.intp]  # of rows in a grid
+
+
 class Layout:
-    names: dict[int, str]  # by place in the row
-    rows: list[Row]
-    notes: list[str]
+    """The named columns of a grid, cut down to the rows that hold data."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.grid, self.source, self.separator = grid, grid.source, grid.separator
+        self.notes: list[str] = []
+        first_cells = _first_cells(grid)
+        used = np.flatnonzero(lengths(first_cells))
+        sample = grid.rows(used[: np.clip(30_000 // len(grid.columns), 30, 300)])
+        start, end, typed = _find_header(sample)
+        header, body = sample[start:end], used[end:]
+        if start:
+            self.notes.append(_skipped(sample[:start], "above the header"))
+        names = _names(header, _places(grid, header, body, self.notes), self.notes)
+        self.places = {name: place for place, name in names.items()}
+        self.names = list(self.places)
+        words = [place for place in names if place not in typed]
+        body = _without_extras(grid, body, first_cells, header, typed, words, self.notes)
+        if grid.separator:
+            _check_widths(grid, body, max(len(row.cells) for row in header), self.notes)
+        check_size(len(body), len(names))
+        self.body = body
+
+    def read(self, names: list[str]) -> Iterator[Cells]:
+        lines, wanted = pd.Index(self.grid.lines[self.body]), pa.array(self.body)
+        for name in names:
+            place = self.places[name]
+            stored = self.grid.stored[place][self.body] if self.grid.stored else None
+            entries = self.grid.columns[place].take(wanted)
+            self.grid.columns[place] = None  # a large table is never held twice
+            yield Cells(name, entries, lines, stored)
 
 
-def find_table(grid: Grid) -> Layout:
-    sample = grid.rows[:300]
+def _first_cells(grid: Grid) -> pa.Array:
+    """Each row's first cell that is not empty."""
+    first = grid.columns[0]
+    empty = lengths(first) == 0
+    for place, column in enumerate(grid.columns):
+        if empty.any() and (found := empty & grid.filled(place)).any():
+            first = pc.if_else(found, column, first)
+            empty &= ~found
+    return first
+
+
+def _find_header(sample: list[Row]) -> tuple[int, int, set[int]]:
+    """Where the header starts and ends, and the places of the columns of numbers or dates."""
     uses = Counter(place for row in sample for place in row.filled)
     places = sorted(place for place in uses if uses[place] > len(sample) / 4)
     start = next((n for n, row in enumerate(sample) if not _is_title(row, places)), None)
@@ -43,29 +92,24 @@ def find_table(grid: Grid) -> Layout:
         end += 1
     if end == start + 1 and start and _names_need_groups(sample[start], sample[start - 1]):
         start -= 1
-    header, body = grid.rows[start:end], grid.rows[end:]
-    if not body:
+    if end == len(sample):
         raise CourseError("The table has a header but no rows.")
-    if _is_data(header[0], body, typed):
+    if _is_data(sample[start], sample[end:], typed):
         raise CourseError(
-            f"Line {header[0].line} looks like data, so the table has no header. "
+            f"Line {sample[start].line} looks like data, so the table has no header. "
             "Add a first row that names the columns."
         )
-    notes = [_skipped(grid.rows[:start], "above the header")] if start else []
-    names = _names(header, body, notes)
-    body = _without_extras(body, header, typed, list(names), notes)
-    if grid.separator:
-        _check_widths(body, max(len(row.cells) for row in header), notes)
-    check_size(len(body), len(names))
-    return Layout(names, body, notes)
+    return start, end, typed
 
 
 def _is_value(cell: Cell) -> bool:
+    if isinstance(cell, str) and cell.lstrip("-").replace(".", "", 1).isdigit():
+        return True
     return read_number(cell) is not None or read_date(cell) is not None
 
 
 def _mostly_values(cells: list[Cell]) -> bool:
-    present = [cell for cell in cells if not is_number_gap(cell)]
+    present = list(islice((cell for cell in reversed(cells) if not is_number_gap(cell)), 25))
     return sum(map(_is_value, present)) > len(present) / 2
 
 
@@ -103,12 +147,24 @@ def _names_need_groups(names: Row, above: Row) -> bool:
     return above.line == names.line - 1 and len(above.filled) > 1 and (repeats or fills_a_gap)
 
 
-def _names(header: list[Row], body: list[Row], notes: list[str]) -> dict[int, str]:
-    uses = Counter(place for row in body for place in row.filled)
+def _places(grid: Grid, header: list[Row], body: Positions, notes: list[str]) -> list[int]:
+    """The columns that have a name, or are mostly filled."""
+    places = {place for row in header for place in row.filled}
+    strays = np.zeros(len(body), dtype=bool)
+    for place in set(range(len(grid.columns))) - places:
+        filled = grid.filled(place)[body]
+        if filled.mean() > 0.5:
+            places.add(place)
+        else:
+            strays |= filled
+    if strays.any():
+        line = grid.lines[body[strays][0]]
+        notes.append(f"Cells under no column name were ignored, first on line {line}.")
+    return sorted(places)
+
+
+def _names(header: list[Row], places: list[int], notes: list[str]) -> dict[int, str]:
     named = {place for row in header for place in row.filled}
-    places = sorted(named | {place for place in uses if uses[place] > len(body) / 2})
-    if stray := next((row for row in body if not set(places).issuperset(row.filled)), None):
-        notes.append(f"Cells under no column name were ignored, first on line {stray.line}.")
 
     def names_all(row: Row) -> bool:
         return len({row.at(place) for place in named} - {""}) == len(named)
@@ -144,70 +200,107 @@ def _names(header: list[Row], body: list[Row], notes: list[str]) -> dict[int, st
 
 
 def _without_extras(
-    body: list[Row], header: list[Row], typed: set[int], places: list[int], notes: list[str]
-) -> list[Row]:
+    grid: Grid,
+    body: Positions,
+    first_cells: pa.Array,
+    header: list[Row],
+    typed: set[int],
+    words: list[int],
+    notes: list[str],
+) -> Positions:
     labels = [row.cells for row in header]
-    extras = {row.line: "as a repeat of the header" for row in body if row.cells in labels}
-    words = {p: Counter(row.at(p) for row in body) for p in places if p not in typed}
-    usual = [p for p, seen in words.items() if seen[""] < len(body) / 2]
-    for row in body:
-        for place in row.filled:
-            if isinstance(cell := row.at(place), str) and TOTAL.fullmatch(cell):
-                others = [row.at(other) for other in usual if other != place]
-                if place in typed or (others and not any(others)):
-                    extras[row.line] = "as totals"
-                break
-    rest = [row for row in body if row.line not in extras]
-    for _ in range(min(TAIL, len(rest) - 1)):
-        if not (reason := _ending(rest, typed, words)):
+    starts = {as_text(row.at(row.filled[0])) for row in header if row.filled}
+    usual = [place for place in words if grid.filled(place)[body].mean() > 0.5]
+    suspects = among(first_cells, starts) | matches(first_cells, f"(?i){TOTAL_WORD}")
+    # Most such rows are data. Totals leave the other words out, and a header repeats them.
+    plain_words = np.zeros(len(suspects), dtype=int)
+    for place in usual if suspects[body].sum() > 1000 else []:
+        names = {"", *(as_text(row.at(place)) for row in header)}
+        plain_words += ~among(grid.columns[place], names)
+    extras: dict[str, list[Row]] = {}
+    for row in grid.rows(body[(suspects & (plain_words < 2))[body]]):
+        if row.cells in labels:
+            extras.setdefault("as a repeat of the header", []).append(row)
+        elif _is_subtotal(row, typed, usual):
+            extras.setdefault("as totals", []).append(row)
+    body = body[~np.isin(grid.lines[body], [row.line for rows in extras.values() for row in rows])]
+    if not len(body):
+        raise CourseError("The table has a header but no rows.")
+    head = grid.rows(body[:-TAIL][:10])
+    for last in reversed(grid.rows(body[1:][-TAIL:])):
+        if not (reason := _ending(grid, body, last, head, typed, words)):
             break
-        extras[rest.pop().line] = reason
-    for reason in dict.fromkeys(extras.values()):
-        notes.append(_skipped([row for row in body if extras.get(row.line) == reason], reason))
-    return rest
+        extras.setdefault(reason, []).append(last)
+        body = body[:-1]
+    notes += [_skipped(sorted(rows), reason) for reason, rows in extras.items()]
+    return body
 
 
-def _ending(rows: list[Row], typed: set[int], words: dict[int, Counter[Cell]]) -> str | None:
+def _is_subtotal(row: Row, typed: set[int], usual: list[int]) -> bool:
+    if not row.filled or not TOTAL.fullmatch(as_text(row.at(first := row.filled[0]))):
+        return False
+    others = [row.at(place) for place in usual if place != first]
+    return first in typed or (bool(others) and not any(others))
+
+
+def _ending(
+    grid: Grid, body: Positions, last: Row, head: list[Row], typed: set[int], words: list[int]
+) -> str | None:
     """Why the last row is not data, if it is not."""
-    last = rows[-1]
-    new_words = [
-        cell
-        for place in last.filled
-        if isinstance(cell := last.at(place), str) and not (_is_value(cell) or is_number_gap(cell))
-        if place not in words or words[place][cell] == 1
-    ]
     # A person called Max has other words in his row; a row of statistics has only its label.
     alone = sum(not is_number_gap(last.at(place)) for place in words) <= 1
+    short = len(last.filled) <= 1 or _is_title(last, sorted({*typed, *words}))
+    new_words = [
+        as_text(cell)
+        for place in (last.filled if alone or short else [])
+        if not (_is_value(cell := last.at(place)) or is_number_gap(cell))
+        if place not in words or among(grid.columns[place], {as_text(cell)})[body].sum() <= 1
+    ]
     if alone and any(TOTAL.fullmatch(word) or STATISTIC.fullmatch(word) for word in new_words):
         return "as totals"
-    if new_words and (len(last.filled) == 1 or _is_title(last, sorted({*typed, *words}))):
+    if new_words and short:
         return "as a footnote"
-    sums = [_is_sum([row.at(place) for row in rows]) for place in typed if last.at(place) != ""]
-    return "as totals" if any(sums) and sum(sums) >= len(sums) / 3 else None
+    places = [place for place in typed if last.at(place) != ""]
+    large = [
+        p for p in places if all(_size(last.at(p)) > 2 * _size(row.at(p), min) for row in head)
+    ]
+    if not places or len(large) < len(places) / 3:
+        return None
+    sums = sum(_is_sum(grid.columns[place].take(body)) for place in large)
+    return "as totals" if sums >= len(places) / 3 else None
 
 
-def _is_sum(cells: list[Cell]) -> bool:
+def _size(cell: Cell, choose: Callable = max) -> float:
+    number = read_number(cell)
+    return choose(map(abs, number.values.values())) if number else 0.0
+
+
+def _is_sum(strings: pa.Array) -> bool:
     """Whether the last cell is the sum of the others, and too large to be so by chance."""
-    numbers = [read_number(cell) for cell in cells]
-    for mark in MARKS:
-        *parts, total = (n.values.get(mark, 0.0) if n else 0.0 for n in numbers)
-        if abs(total) > 2 * max(map(abs, parts)) and math.isclose(total, sum(parts), rel_tol=1e-3):
+    cells = Cells("", strings, pd.RangeIndex(len(strings))).distinct()
+    for values in any_numbers(cells, matches(cells.entries, NUMBER_GAP)).ways.values():
+        values = np.nan_to_num(cells.by_row(values), posinf=0, neginf=0)
+        parts, total = values[:-1], values[-1]
+        if abs(total) > 2 * np.abs(parts).max() and math.isclose(total, parts.sum(), rel_tol=1e-3):
             return True
     return False
 
 
-def _check_widths(body: list[Row], width: int, notes: list[str]) -> None:
-    for row in body:
-        if row.filled[-1] >= width:
-            raise CourseError(
-                f"Line {row.line} has {len(row.cells)} fields, but the header has {width}. "
-                "A value that contains the separator, such as 1,234 or 12,5, must be in "
-                "quotes, and every column needs a name."
-            )
-    usual = Counter(len(row.cells) for row in body).most_common(1)[0][0]
-    if short := [row for row in body if len(row.cells) < min(width, usual)]:
+def _check_widths(grid: Grid, body: Positions, width: int, notes: list[str]) -> None:
+    widths, lines = grid.widths[body], grid.lines[body]
+    spills = np.zeros(len(body), dtype=bool)
+    for place in range(width, len(grid.columns)):
+        spills |= grid.filled(place)[body]
+    if spills.any():
+        raise CourseError(
+            f"Line {lines[spills][0]} has {widths[spills][0]} fields, but the header has {width}. "
+            "A value that contains the separator, such as 1,234 or 12,5, must be in "
+            "quotes, and every column needs a name."
+        )
+    short = lines[widths < min(width, np.bincount(widths).argmax())]
+    if len(short):
         notes.append(
-            f"{count(len(short), 'line')} ended early, first line {short[0].line}. "
+            f"{count(len(short), 'line')} ended early, first line {short[0]}. "
             "The last columns were read as gaps there."
         )
 
@@ -216,5 +309,5 @@ def _skipped(rows: list[Row], reason: str) -> str:
     start = quoted(rows[0].at(rows[0].filled[0]))
     if len(rows) == 1:
         return f"Line {rows[0].line} ({start}) was skipped {reason}."
-    lines = ", ".join(str(row.line) for row in rows[:8]) + ", …" * (len(rows) > 8)
+    lines = ", ".join(str(row.line) for row in rows[:8]) + (", …" if len(rows) > 8 else "")
     return f"Lines {lines} (the first begins {start}) were skipped {reason}."

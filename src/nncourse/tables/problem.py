@@ -1,4 +1,4 @@
-"""A table and a target, made ready for lesson 20, or a plain reason why they cannot be."""
+"""A table and a target, made ready for modelling, or a plain reason why they cannot be."""
 
 import textwrap
 from collections import Counter
@@ -12,10 +12,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from nncourse.course import CourseError
-from nncourse.tables.cells import as_text, count, quoted
+from nncourse.tables.categories import DOUBTFUL, are_abbreviations, are_answers
+from nncourse.tables.cells import as_text, count, option, quoted
 from nncourse.tables.columns import Column
 from nncourse.tables.features import in_fixed_order, inputs_from, unusable
-from nncourse.tables.groups import MIN_GROUPS, with_copies_together
+from nncourse.tables.groups import MIN_GROUPS, row_hashes, with_copies_together
 from nncourse.tables.table import Table, check_choice, find_column, read_table
 
 TASKS = ("classification", "regression")
@@ -101,7 +102,9 @@ def load_problem(
         raise CourseError("The target cannot also be the column that splits the rows.")
     target, group, time = needed[0], group and needed[-1], time and needed[-1]
     notes = list(table.notes)
+    _check_gaps(table, table.columns[target], task)
     frame = _rows_with(table.frame, needed, notes)
+    trusted = [find_column(name, table.columns) for name in keep] + ([time] if time else [])
     if time:
         if table.columns[time].kind in ("category", "text"):
             raise CourseError(f"--time needs dates or numbers, but {quoted(time)} holds words.")
@@ -110,19 +113,20 @@ def load_problem(
     if task == "classification":
         y, classes = _classes(table.columns[target], frame[target], positive)
     else:
+        if target not in trusted:
+            frame = _without_wild_targets(frame, table.columns[target], notes)
         y, classes = frame[target].to_numpy(), []
     if positive is not None and len(classes) != 2:
         raise CourseError("--positive is only for a target with two classes.")
 
-    trusted = [find_column(name, table.columns) for name in keep] + ([time] if time else [])
     left_out: dict[str, str] = {}
     inputs: dict[str, pd.Series] = {}
     source: dict[str, str] = {}
-    distinct = frame.drop_duplicates()
+    is_first = ~pd.Series(row_hashes(frame)).duplicated().to_numpy()
     for name, column in table.columns.items():
         if name in (target, group):
             continue
-        if reason := unusable(column, distinct[name], name in trusted):
+        if reason := unusable(column, frame[name][is_first], name in trusted):
             left_out[name] = reason
         else:
             made = inputs_from(column, frame[name])
@@ -137,6 +141,43 @@ def load_problem(
     )  # fmt: skip
 
 
+def _check_gaps(table: Table, target: Column, task: str | None) -> None:
+    """Rows with no target are left out, so a class must not be mistaken for a gap."""
+    doubtful = [
+        word
+        for word, rows in target.gaps.items()
+        if word.lower() in DOUBTFUL and rows >= MIN_CLASS_ROWS
+    ]
+    if not doubtful or task == "regression":
+        return
+    labels = [as_text(label) for label in target.values.dropna().unique()[:MAX_CLASSES].tolist()]
+    others = [c for c in table.columns.values() if c.kind in ("number", "date") and c is not target]
+    for word in doubtful:
+        if target.kind == "number":
+            is_plain = word.lower() not in ("none", "nil") or len(labels) > 10
+        else:
+            is_usual = any(word in column.gaps for column in others)
+            is_plain = are_answers(labels) or (is_usual and not are_abbreviations(labels))
+        if not is_plain:
+            raise CourseError(
+                f"In column {quoted(target.name)}, {count(target.gaps[word], 'row')} say "
+                f"{quoted(word)}, which could be a class or a gap. Add "
+                f"{option('--read-as', target.name, 'category')} to keep it as a class, or "
+                f"{option('--gap', word)} to leave those rows out."
+            )
+
+
+def _without_wild_targets(frame: pd.DataFrame, target: Column, notes: list[str]) -> pd.DataFrame:
+    """One wild target would outweigh every other row's error, and no model could be judged."""
+    wild = frame.index.isin(target.wild)
+    if wild.any():
+        notes.append(
+            f"Left out {count(wild.sum(), 'row')} with a wild {quoted(target.name)}, first line "
+            f"{frame.index[wild][0]}. If the values are real, add {option('--keep', target.name)}."
+        )
+    return frame[~wild] if wild.any() else frame
+
+
 def _rows_with(frame: pd.DataFrame, needed: list[str], notes: list[str]) -> pd.DataFrame:
     for name in needed:
         gaps = frame.index[frame[name].isna()]
@@ -149,7 +190,7 @@ def _rows_with(frame: pd.DataFrame, needed: list[str], notes: list[str]) -> pd.D
             notes.append(
                 f"Left out {count(len(gaps), 'row')} with no {quoted(name)}, first line {gaps[0]}."
             )
-            frame = frame.drop(gaps)
+            frame = frame[frame[name].notna()]
     if len(frame) < MIN_ROWS:
         raise CourseError(
             f"The table has only {count(len(frame), 'usable row')}. "
@@ -181,13 +222,14 @@ def _task(column: Column, values: pd.Series, asked: str | None) -> tuple[str, st
 
 
 def _classes(column: Column, values: pd.Series, positive: str | None) -> tuple[NDArray, list[str]]:
-    labels = [as_text(value) for value in values.tolist()]
-    sizes = Counter(labels)
-    if len(sizes) > MAX_CLASSES:
+    codes, found = pd.factorize(values)
+    if len(found) > MAX_CLASSES:
         raise CourseError(
-            f"{quoted(column.name)} has {len(sizes):,} classes, and the limit is {MAX_CLASSES}. "
+            f"{quoted(column.name)} has {len(found):,} classes, and the limit is {MAX_CLASSES}. "
             "Merge the rare ones, or choose another target."
         )
+    labels = [as_text(value) for value in found.tolist()]
+    sizes = Counter(dict(zip(labels, np.bincount(codes).tolist())))
     # By size, then by first appearance, so that a label's spelling changes nothing.
     classes = [label for label, _ in sizes.most_common()]
     if rare := [label for label in classes if sizes[label] < MIN_CLASS_ROWS]:
@@ -205,14 +247,14 @@ def _classes(column: Column, values: pd.Series, positive: str | None) -> tuple[N
             listing = ", ".join(map(quoted, classes))
             raise CourseError(f"There is no class {quoted(positive)}. The classes are: {listing}.")
         classes.sort(key=lambda label: label == wanted[0])
-    return np.array([classes.index(label) for label in labels]), classes
+    return np.array([classes.index(label) for label in labels])[codes], classes
 
 
 def _inputs(inputs: dict[str, pd.Series], left_out: dict[str, str]) -> pd.DataFrame:
     if not inputs:
         reasons = "".join(f" {quoted(name)}: {why}." for name, why in left_out.items())
         raise CourseError(f"No column is left to predict from.{reasons}")
-    return in_fixed_order(pd.DataFrame(inputs))
+    return in_fixed_order(pd.DataFrame(inputs, copy=False))
 
 
 def _groups(frame: pd.DataFrame, group: str | None, time: str | None) -> NDArray[np.intp]:

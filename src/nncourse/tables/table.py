@@ -1,18 +1,21 @@
 """Read a file into typed columns, with a record of every decision."""
 
+import difflib
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from nncourse.course import CourseError
+from nncourse.tables import files, grid, parquet
 from nncourse.tables.cells import quoted, tidy
-from nncourse.tables.columns import KINDS, Column, Habits, habit, kind_of, read_column
+from nncourse.tables.columns import Column, Conventions, read_column
 from nncourse.tables.dates import ORDERS
-from nncourse.tables.files import read_grid
-from nncourse.tables.layout import find_table
+from nncourse.tables.kinds import KINDS, survey
+from nncourse.tables.layout import Layout
 from nncourse.tables.numbers import MARKS
 
 
@@ -26,7 +29,8 @@ class Table:
     @property
     def frame(self) -> pd.DataFrame:
         """Floats, text and datetimes, indexed by line in the file."""
-        return pd.DataFrame({name: column.values for name, column in self.columns.items()})
+        values = {name: column.values for name, column in self.columns.items()}
+        return pd.DataFrame(values, copy=False)
 
 
 def read_table(
@@ -39,18 +43,18 @@ def read_table(
     read_as: Mapping[str, str] | None = None,
     drop: Iterable[str] = (),
     require: Iterable[str] = (),
+    gaps: Iterable[str] = (),
 ) -> Table:
-    """Read a CSV, TSV or xlsx file, or raise a CourseError that names the cause and the fix.
+    """Read a CSV, TSV, xlsx or Parquet file, or raise a CourseError with the cause and the fix.
 
     `decimal` is "point" or "comma", and `dates` is "dmy", "mdy" or "ymd". `read_as` maps
-    a column to "number", "category" or "date". The columns in `drop` are never read, and
-    those in `require` must be there.
+    a column to "number", "category", "date" or "text". The columns in `drop` are never read,
+    and those in `require` must be there. A cell that is one of `gaps` counts as empty.
     """
     check_choice("decimal", decimal, MARKS)
     check_choice("dates", dates, ORDERS)
-    grid = read_grid(Path(path).expanduser(), sheet, encoding)
-    layout = find_table(grid)
-    names = list(layout.names.values())
+    source = _open(Path(path).expanduser(), sheet, encoding)
+    names = source.names
     dropped = [find_column(name, names) for name in drop]
     for name in require:
         if find_column(name, names) in dropped:
@@ -58,28 +62,41 @@ def read_table(
     forced = {find_column(name, names): kind for name, kind in (read_as or {}).items()}
     for kind in forced.values():
         check_choice("read_as", kind, KINDS)
-    cells = {
-        name: {row.line: row.at(place) for row in layout.rows}
-        for place, name in layout.names.items()
-        if name not in dropped
+    blank = {tidy(gap) for gap in gaps}
+    surveys = {
+        cells.name: survey(cells.without(blank), forced.get(cells.name), decimal)
+        for cells in source.read([name for name in names if name not in dropped])
     }
-    kinds = {name: forced.get(name) or kind_of(cells[name]) for name in cells}
-    habits = Habits(
-        decimal or habit((cells[name] for name in cells if kinds[name] == "number"), "number"),
-        dates or habit((cells[name] for name in cells if kinds[name] == "date"), "date"),
-        grid.separator,
-        decimal_given=bool(decimal),
-        dates_given=bool(dates),
-    )
+    given = {"number": decimal, "date": dates}
+    conventions = Conventions.of(surveys.values(), given, source.separator)
     columns = {
-        name: read_column(name, cells[name], kinds[name], habits, name in forced) for name in cells
+        name: read_column(surveys.pop(name), conventions, name in forced) for name in list(surveys)
     }
-    return Table(columns, dropped, grid.source, layout.notes)
+    pa.default_memory_pool().release_unused()
+    return Table(columns, dropped, source.source, source.notes)
+
+
+def _open(path: Path, sheet: str | None, encoding: str) -> Layout | parquet.ParquetColumns:
+    files.check_file(path)
+    suffix = path.suffix.lower()
+    if suffix in files.WORKBOOKS:
+        cells = grid.read_workbook(path, sheet)
+    elif sheet is not None:
+        raise CourseError(f"{path.name} is not a workbook, so it has no sheets. Leave out --sheet.")
+    elif suffix in parquet.SUFFIXES:
+        return parquet.ParquetColumns(path)
+    else:
+        cells = grid.read_text(path, encoding)
+    if not any(cells.filled(place).any() for place in range(len(cells.columns))):
+        raise CourseError(f"{path.name} is empty.")
+    return Layout(cells)
 
 
 def find_column(wanted: str, names: Iterable[str]) -> str:
     """The column that the user means, whatever its letter case, spacing or bracketed unit."""
     names = list(names)
+    if tidy(wanted) in names:
+        return tidy(wanted)
 
     def loose(name: str) -> str:
         return re.sub(r"[\s_]+", " ", tidy(name)).casefold()
@@ -88,7 +105,6 @@ def find_column(wanted: str, names: Iterable[str]) -> str:
         return re.sub(r" ?[(\[].*[)\]]$", "", loose(name))
 
     for matches in (
-        [name for name in names if name == tidy(wanted)],
         [name for name in names if loose(name) == loose(wanted)],
         [name for name in names if bare(name) == loose(wanted)],
     ):
@@ -97,6 +113,10 @@ def find_column(wanted: str, names: Iterable[str]) -> str:
         if matches:
             either = " or ".join(map(quoted, matches))
             raise CourseError(f"{quoted(wanted)} could mean {either}. Type the name exactly.")
+    if len(names) > 30:
+        nearest = difflib.get_close_matches(wanted, names, n=10, cutoff=0)
+        listing = ", ".join(map(quoted, nearest))
+        raise CourseError(f"There is no column {quoted(wanted)}. The nearest are: {listing}.")
     listing = ", ".join(map(quoted, names))
     raise CourseError(f"There is no column {quoted(wanted)}. The columns are: {listing}.")
 

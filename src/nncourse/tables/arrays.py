@@ -1,0 +1,101 @@
+"""Whole columns of cells, which pyarrow searches far sooner than a loop would."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import DTypeLike, NDArray
+
+from nncourse.tables.cells import quoted, tidy
+
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Cells:
+    """One column of a file. Each *entry* is a row's cell or, after `distinct`, many rows'."""
+
+    name: str
+    entries: pa.Array  # strings, or a Parquet file's numbers
+    lines: pd.Index
+    stored: Mask | None = None  # the entries that a workbook holds as numbers
+    codes: NDArray[np.int32] | None = None  # each row's entry
+
+    def distinct(self) -> "Cells":
+        """With one tidied entry for each spelling, in order of first appearance."""
+        encoded = self.strings().dictionary_encode()
+        entries, codes = encoded.dictionary, encoded.indices.to_numpy()
+        if (untidy := matches(entries, "[^ -~]|  ")).any():
+            tidied = [tidy(entry) for entry in entries.filter(untidy).to_pylist()]
+            entries = pc.replace_with_mask(entries, untidy, pa.array(tidied, entries.type))
+        stored = None
+        if self.stored is not None:
+            stored = np.bincount(codes, ~self.stored) == 0
+        elif self.are_numbers:
+            stored = np.ones(len(entries), dtype=bool)
+        return replace(self, entries=entries, stored=stored, codes=codes)
+
+    def without(self, gaps: set[str]) -> "Cells":
+        """With these spellings made empty."""
+        if not gaps or not (found := among(self.strings(), gaps)).any():
+            return self
+        return replace(
+            self, entries=pc.if_else(found, None if self.are_numbers else "", self.entries)
+        )
+
+    @property
+    def are_numbers(self) -> bool:
+        return pa.types.is_integer(self.entries.type) or pa.types.is_floating(self.entries.type)
+
+    def strings(self) -> pa.Array:
+        return self.entries.cast(pa.string()).fill_null("") if self.are_numbers else self.entries
+
+    def by_row(self, by_entry: NDArray[Any]) -> NDArray[Any]:
+        return by_entry if self.codes is None else by_entry[self.codes]
+
+    def count(self, which: Mask) -> int:
+        return int(self.by_row(which).sum())
+
+    def first(self, which: Mask) -> str:
+        return str(self.entries[which.argmax()].as_py())
+
+    def cite(self, which: Mask) -> str:
+        """The first of these cells, and its line."""
+        return f"{quoted(self.first(which))} on line {self.lines[self.by_row(which).argmax()]}"
+
+    def place(self, which: Mask) -> str:
+        return f"In column {quoted(self.name)}, {self.cite(which)}"
+
+
+def matches(strings: pa.Array, pattern: str) -> Mask:
+    """Where a regular expression, in RE2's syntax, is found."""
+    return as_numpy(pc.match_substring_regex(strings, pattern))
+
+
+def among(strings: pa.Array, wanted: set[str]) -> Mask:
+    return as_numpy(pc.is_in(strings, pa.array(wanted, strings.type)))
+
+
+def lengths(strings: pa.Array) -> NDArray[np.int32]:
+    return as_numpy(pc.binary_length(strings))
+
+
+def as_numpy(array: pa.Array) -> NDArray[Any]:
+    return array.to_numpy(zero_copy_only=False)
+
+
+def each(strings: pa.Array, read: Callable[[str], Any], dtype: DTypeLike) -> NDArray[Any]:
+    """`read` of every string, called once for each different one."""
+    encoded = strings.dictionary_encode()
+    found = np.array([read(string) for string in encoded.dictionary.to_pylist()], dtype=dtype)
+    return found[encoded.indices.to_numpy()]
+
+
+def spread_out(which: Mask, most: int) -> NDArray[np.intp]:
+    """The positions of a sample of these cells, from first to last."""
+    positions = np.flatnonzero(which)
+    return positions[np.linspace(0, len(positions) - 1, min(most, len(positions)), dtype=np.intp)]

@@ -1,0 +1,71 @@
+"""Read a column of categories, or of free text."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nncourse.tables.arrays import Cells, Mask, among, as_numpy, matches, spread_out
+from nncourse.tables.cells import GAP, quoted
+from nncourse.tables.numbers import read_number
+
+NAMES = {"Na", "Nan", "Nat"}  # sodium, and two people: no program writes a gap in this way
+DOUBTFUL = {"na", "n/a", "null", "none", "nil"}  # a gap, or perhaps a class
+ANSWERS = {"y", "n", "yes", "no", "t", "f", "true", "false", "m", "male", "female"}
+
+
+def gaps_among_words(cells: Cells, na_is_a_gap: bool, forced: bool) -> Mask:
+    """NA beside EU and APAC is North America, unless the file's numbers use it for a gap."""
+    gaps = matches(cells.entries, GAP) & ~among(cells.entries, NAMES)
+    others = cells.entries.take(spread_out(~gaps, 100)).to_pylist()
+    if forced and not all(map(read_number, others)):  # among numbers, NA is always a gap
+        return gaps & ~among(pc.utf8_lower(cells.entries), DOUBTFUL)
+    if not na_is_a_gap and are_abbreviations(others):
+        return gaps & ~among(cells.entries, {"NA"})
+    return gaps
+
+
+def are_abbreviations(words: list[str]) -> bool:
+    short = [word for word in words if re.fullmatch("[A-Z]{2,5}", word)]
+    return len(short) > len(words) / 2 and not are_answers(words)
+
+
+def are_answers(words: list[str]) -> bool:
+    return {word.lower() for word in words} <= ANSWERS
+
+
+def usual_spellings(cells: Cells) -> pa.Array:
+    """For each entry, the commonest of those that differ from it only in letter case."""
+    lower = pc.utf8_lower(cells.entries)
+    # In short codes the case can be the meaning: AA, Aa and aa are three genotypes.
+    is_code = (as_numpy(pc.utf8_length(lower)) <= 2) & ~among(lower, {"no"})
+    keys = pc.if_else(is_code, cells.entries, lower).dictionary_encode()
+    if len(keys.dictionary) == len(keys):
+        return cells.entries
+    uses = pd.Series(np.bincount(cells.by_row(np.arange(len(keys)))))
+    commonest = uses.groupby(as_numpy(keys.indices)).idxmax().to_numpy()
+    return cells.entries.take(commonest[as_numpy(keys.indices)])
+
+
+def doubts_about(cells: Cells, gaps: Mask) -> list[str]:
+    doubts = []
+    texts = cells.entries.take(spread_out(~gaps, 100)).to_pylist()
+    codes = re.compile(r"[A-Za-z_-]+\d+")
+    with_digits = [text for text in texts if re.search(r"\d", text) and not codes.fullmatch(text)]
+    numeric = [text for text in with_digits if read_number(text)]
+    if numeric or len(with_digits) > max(2, len(texts) / 2):
+        doubts.append(
+            f"values such as {quoted((numeric or with_digits)[0])} were read as categories; "
+            "if they are amounts or dates, write the whole column plainly"
+        )
+    rows = cells.count(~gaps)
+    if not gaps[0] and rows == (~gaps).sum() and 1 < rows <= len(cells.lines) / 2:
+        doubts.append(
+            "each value appears once, with gaps below it; if those are merged cells, "
+            "unmerge them and fill every row"
+        )
+    if (among(cells.entries, {"NA"}) & ~gaps).any():
+        doubts.append('"NA" was read as a code like the others; if it is a gap, add --gap NA')
+    return doubts

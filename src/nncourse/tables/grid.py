@@ -1,0 +1,160 @@
+"""A sheet or text file as columns of strings. Reading stops as soon as a limit is passed."""
+
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from pyarrow import csv
+
+from nncourse.tables import files
+from nncourse.tables.arrays import Mask, lengths, matches
+from nncourse.tables.cells import Row, as_text, quoted, tidy
+
+BLOCK = 4_000_000  # characters read at a time
+SPARE_ROWS = 50  # for titles, headers and totals, which do not count towards the limit
+BLANK = " \t\n\r\x00\x1a\xa0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+
+
+class Block(NamedTuple):
+    cells: pa.Table
+    lines: NDArray[np.intp]
+    widths: NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: list[pa.Array]  # trimmed, with "" for an empty cell
+    lines: NDArray[np.intp]  # as an editor or a spreadsheet numbers each row
+    widths: NDArray[np.intp]  # how many cells each row was written with
+    source: str  # in words
+    separator: str = ""
+    stored: list[Mask] | None = None  # in a workbook, the cells that are numbers and not text
+
+    def rows(self, positions: NDArray[np.intp]) -> list[Row]:
+        wanted = pa.array(positions)
+        cells = zip(*(column.take(wanted).to_pylist() for column in self.columns))
+        return [
+            Row(int(self.lines[at]), [tidy(cell) for cell in row[: self.widths[at]]])
+            for at, row in zip(positions, cells)
+        ]
+
+    def filled(self, place: int) -> Mask:
+        return lengths(self.columns[place]) > 0
+
+
+def read_text(path: Path, encoding: str) -> Grid:
+    with files.open_text(path, encoding) as file:
+        separator, width, line = files.find_separator(file)
+        joined = _join(_text_blocks(file, separator, width, line))
+    name = files.SEPARATORS.get(separator, quoted(separator))
+    return Grid(*joined, f"text separated by {name}", separator)
+
+
+def read_workbook(path: Path, wanted: str | None) -> Grid:
+    numeric = []
+
+    def blocks(rows: Iterator[Row]) -> Iterator[Block]:
+        while batch := list(islice(rows, 2000)):
+            is_number = [[isinstance(cell, float) for cell in row.cells] for row in batch]
+            numeric.append(_table(is_number, pa.bool_()))
+            yield _block([Row(row.line, [as_text(cell) for cell in row.cells]) for row in batch])
+
+    with files.open_sheet(path, wanted) as sheet:
+        joined = _join(
+            blocks(row for row in files.sheet_rows(sheet) if any(c != "" for c in row.cells))
+        )
+    stored = [column.fill_null(False).to_numpy() for column in _columns(numeric)]
+    return Grid(*joined, f"the sheet {quoted(sheet.title)}", stored=stored)
+
+
+def _text_blocks(file: TextIO, separator: str, width: int, line: int) -> Iterator[Block]:
+    """pyarrow splits the regular stretches of a file, and the csv module any others."""
+    size = 0
+    while text := file.read(BLOCK) + file.readline():
+        size += len(text)
+        files.check_size(size=size)
+        block = _regular(text, separator, width, line) or _irregular(text, file, separator, line)
+        last = (
+            block.cells.slice(len(block.lines) - 1).to_pylist()[0].values() if '"' in text else []
+        )
+        line = block.lines[-1] + 1 + sum(cell.count("\n") for cell in last if cell)
+        yield block
+
+
+def _regular(text: str, separator: str, width: int, line: int) -> Block | None:
+    data = text.encode()
+    has_quotes = b'"' in data
+    if not separator.isascii() or (has_quotes and not _is_well_quoted(data, separator)):
+        return None
+    names = [str(place) for place in range(width)]
+    try:
+        cells = csv.read_csv(
+            pa.BufferReader(data),
+            csv.ReadOptions(column_names=names, block_size=len(data) + 1, use_threads=False),
+            csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        )
+    except pa.ArrowInvalid:  # some row has more fields than the rest, or fewer
+        return None
+    heights = np.ones(len(cells), dtype=np.intp)
+    if has_quotes and data.count(b"\n", 0, -1) >= len(cells):
+        heights += sum(pc.count_substring(column, "\n").to_numpy() for column in cells.columns)
+    return Block(cells, line + heights.cumsum() - heights, np.full(len(cells), width))
+
+
+def _is_well_quoted(data: bytes, separator: str) -> bool:
+    """pyarrow would let a stray quotation mark swallow rows, and miss one after a space."""
+    ends = rf"\n\x{ord(separator):02x}"
+    field = rf'(?:"(?:[^"]|"")*"| *(?:[^" {ends}][^{ends}]*)?)'
+    return bool(matches(pa.array([data]), rf"^{field}(?:[{ends}]{field})*$")[0])
+
+
+def _irregular(text: str, file: TextIO, separator: str, line: int) -> Block:
+    """The rows that start in `text`. The last may run on into the file."""
+    lines, rows = io.StringIO(text), []
+    for row in files.records(chain(lines, file), separator, line):
+        rows.append(row)
+        if lines.tell() == len(text):
+            break
+    return _block(rows)
+
+
+def _block(rows: list[Row]) -> Block:
+    widths = np.array([len(row.cells) for row in rows])
+    files.check_size(columns=len(rows[widths.argmax()].filled))
+    cells = _table([row.cells for row in rows], pa.string())
+    return Block(cells, np.array([row.line for row in rows]), widths)
+
+
+def _table(rows: list[list], kind: pa.DataType) -> pa.Table:
+    columns = list(zip_longest(*rows)) or [[None] * len(rows)]
+    return pa.table({str(place): pa.array(cells, kind) for place, cells in enumerate(columns)})
+
+
+def _columns(tables: list[pa.Table]) -> list[pa.ChunkedArray]:
+    return pa.concat_tables(tables, promote_options="default").columns if tables else []
+
+
+def _join(blocks: Iterable[Block]) -> tuple[list[pa.Array], NDArray[np.intp], NDArray[np.intp]]:
+    tables, lines, widths = [], [np.zeros(0, np.intp)], [np.zeros(0, np.intp)]
+    rows = 0
+    for block in blocks:
+        if block.cells.num_columns > files.MAX_COLUMNS:  # empty ones do not count
+            files.check_size(columns=sum(bool(pc.max(c).as_py()) for c in block.cells.columns))
+        rows += len(block.lines)
+        files.check_size(rows - SPARE_ROWS, min(block.cells.num_columns, files.MAX_COLUMNS))
+        tables.append(block.cells)
+        lines.append(block.lines)
+        widths.append(block.widths)
+    columns = _columns(tables)
+    tables.clear()  # so that each column's pieces are freed once it is joined
+    for place, column in enumerate(columns):
+        columns[place] = pc.utf8_trim(column.fill_null(""), BLANK).combine_chunks()
+    return columns, np.concatenate(lines), np.concatenate(widths)

@@ -58,7 +58,7 @@ def texts(rows: int) -> pd.DataFrame:
 
 
 def dates(rows: int) -> pd.DataFrame:
-    moments = pd.Series(pd.to_datetime(rng.integers(1.4e9, 1.7e9, rows), unit="s"))
+    moments = pd.Series(pd.to_datetime(rng.integers(14 * 10**8, 17 * 10**8, rows), unit="s"))
     return numbers(rows, 2).assign(
         created=moments,
         due=moments.dt.date,

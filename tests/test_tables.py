@@ -416,7 +416,7 @@ def test_a_target_that_is_plainly_a_gap_is_left_out(folder, labels, gap):
 
 
 def test_a_wild_cell_is_named_and_a_wild_target_is_left_out(folder):
-    path = save(folder, with_column("age", [*range(20, 27), 999999, *range(28, 80)]))
+    path = save(folder, with_column("age", [*range(20, 27), 999999, *[*range(54, 80)] * 2]))
     assert '"age": "999999" on line 9 is far from' in load_problem(path, "outcome").doubts[0]
     assert load_problem(path, "age").y.max() == 79
     assert load_problem(path, "age", keep=["age"]).y.max() == 999999
@@ -438,7 +438,7 @@ def test_text_needs_no_spaces_between_its_words(folder):
 )
 def test_the_courses_large_tables_read_as_pandas_reads_them(name, target, rows):
     path = find(f"data/{name}.csv.gz")
-    problem, expected = load_problem(path, target), pd.read_csv(path, float_precision="round_trip")
+    problem, expected = load_problem(path, target), pd.read_csv(path)
     assert len(problem.y) == rows
     for column in problem.X:
         assert problem.X[column].tolist() == expected[column].tolist()

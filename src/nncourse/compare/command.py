@@ -44,6 +44,9 @@ def _choice(*values: str) -> click.Choice:
     metavar="COLUMN KIND",
     help="Read a column as a number, category, date or text. Repeatable.",
 )
+@click.option(
+    "--gap", "gaps", multiple=True, metavar="TEXT", help="A cell that means no value. Repeatable."
+)
 @click.option("--decimal", type=_choice("point", "comma"), help="The decimal mark.")
 @click.option("--dates", type=_choice("dmy", "mdy", "ymd"), help="The order of day, month, year.")
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")

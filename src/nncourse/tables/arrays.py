@@ -29,7 +29,7 @@ class Cells:
         """With one tidied entry for each spelling, in order of first appearance."""
         encoded = self.strings().dictionary_encode()
         entries, codes = encoded.dictionary, encoded.indices.to_numpy()
-        if (untidy := matches(entries, "[^ -~]|  ")).any():
+        if not is_within(entries, "!", "~") and (untidy := matches(entries, "[^ -~]|  ")).any():
             tidied = [tidy(entry) for entry in entries.filter(untidy).to_pylist()]
             entries = pc.replace_with_mask(entries, untidy, pa.array(tidied, entries.type))
         stored = None
@@ -74,6 +74,19 @@ class Cells:
 def matches(strings: pa.Array, pattern: str) -> Mask:
     """Where a regular expression, in RE2's syntax, is found."""
     return as_numpy(pc.match_substring_regex(strings, pattern))
+
+
+def characters(strings: pa.Array) -> NDArray[np.uint8]:
+    """The bytes of all the strings. A glance at them often shows that no search is needed."""
+    _, offsets, data = strings.buffers()
+    starts = np.frombuffer(offsets, np.int64 if strings.type == pa.large_string() else np.int32)
+    start, end = starts[strings.offset], starts[strings.offset + len(strings)]
+    return np.frombuffer(data or b"", np.uint8)[start:end]
+
+
+def is_within(strings: pa.Array, low: str, high: str) -> bool:
+    found = characters(strings)
+    return not len(found) or bool(found.min() >= ord(low) and found.max() <= ord(high))
 
 
 def among(strings: pa.Array, wanted: set[str]) -> Mask:

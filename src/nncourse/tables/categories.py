@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nncourse.tables.arrays import Cells, Mask, among, as_numpy, matches, spread_out
+from nncourse.tables.arrays import Cells, Mask, among, as_numpy, is_within, matches, spread_out
 from nncourse.tables.cells import GAP, quoted
 from nncourse.tables.numbers import read_number
 
@@ -18,7 +18,8 @@ ANSWERS = {"y", "n", "yes", "no", "t", "f", "true", "false", "m", "male", "femal
 
 def gaps_among_words(cells: Cells, na_is_a_gap: bool, forced: bool) -> Mask:
     """NA beside EU and APAC is North America, unless the file's numbers use it for a gap."""
-    gaps = matches(cells.entries, GAP) & ~among(cells.entries, NAMES)
+    gaps = matches(cells.entries, GAP)
+    gaps[gaps] = ~among(cells.entries.filter(gaps), NAMES)
     others = cells.entries.take(spread_out(~gaps, 100)).to_pylist()
     if forced and not all(map(read_number, others)):  # among numbers, NA is always a gap
         return gaps & ~among(pc.utf8_lower(cells.entries), DOUBTFUL)
@@ -38,6 +39,8 @@ def are_answers(words: list[str]) -> bool:
 
 def usual_spellings(cells: Cells) -> pa.Array:
     """For each entry, the commonest of those that differ from it only in letter case."""
+    if is_within(cells.entries, " ", "`"):  # no small letters, as in most identifiers
+        return cells.entries
     lower = pc.utf8_lower(cells.entries)
     # In short codes the case can be the meaning: AA, Aa and aa are three genotypes.
     is_code = (as_numpy(pc.utf8_length(lower)) <= 2) & ~among(lower, {"no"})
@@ -66,6 +69,6 @@ def doubts_about(cells: Cells, gaps: Mask) -> list[str]:
             "each value appears once, with gaps below it; if those are merged cells, "
             "unmerge them and fill every row"
         )
-    if (among(cells.entries, {"NA"}) & ~gaps).any():
+    if (as_numpy(pc.equal(cells.entries, "NA")) & ~gaps).any():
         doubts.append('"NA" was read as a code like the others; if it is a gap, add --gap NA')
     return doubts

@@ -41,7 +41,7 @@ def as_text(cell: Cell) -> str:
 
 
 def is_number_gap(cell: Cell) -> bool:
-    return isinstance(cell, str) and bool(re.match(NUMBER_GAP, cell))
+    return isinstance(cell, str) and not cell[-1:].isdigit() and bool(re.match(NUMBER_GAP, cell))
 
 
 def quoted(cell: Cell) -> str:

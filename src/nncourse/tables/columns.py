@@ -80,7 +80,7 @@ def read_column(survey: Survey, conventions: Conventions, forced: bool) -> Colum
 def _spellings(cells: Cells, gaps: Mask) -> dict[str, int]:
     if cells.are_numbers or not gaps.any():
         return {}
-    entries = cells.by_row(np.arange(len(gaps)))[cells.by_row(gaps)]
+    entries = np.flatnonzero(gaps) if cells.codes is None else cells.codes[cells.by_row(gaps)]
     found = cells.entries.take(entries).value_counts().to_pylist()
     return {item["values"]: item["counts"] for item in found if item["values"]}
 
@@ -190,15 +190,18 @@ def _choose(column: Column, cells: Cells, readings: Readings, conventions: Conve
 
 def _unclear(readings: Readings, ways: list[str]) -> Mask:
     """The entries on which these ways do not all agree."""
-    first = readings.ways[ways[0]]
-    return readings.readable & np.logical_or.reduce([readings.ways[way] != first for way in ways])
+    first, *others = (readings.ways[way] for way in ways)
+    differ = np.zeros(len(first), dtype=bool)
+    for values in others:
+        differ |= values != first
+    return readings.readable & differ
 
 
 def _check_units(
     column: Column, cells: Cells, readings: Readings, values: NDArray, forced: bool
 ) -> bool:
-    written = np.abs(values) > 0  # a zero needs no unit, and is often written without one
-    if readings.units is None or not written.any():
+    # A zero needs no unit, and is often written without one.
+    if readings.units is None or not (written := np.abs(values) > 0).any():
         return False
     unit = readings.units[written][0]
     if (others := written & (readings.units != unit)).any():
@@ -240,9 +243,13 @@ def _as_dates(column: Column, cells: Cells, values: NDArray) -> NDArray[np.datet
 def _name_wild_cells(column: Column, cells: Cells, values: NDArray) -> None:
     """A slip such as 999999 among values near 50. A long tail thins out, and has no such gap."""
     present = cells.by_row(values)
-    present = np.sort(present[~np.isnan(present)])
+    present = present[~np.isnan(present)]
     if len(present) < 20:
         return
+    glance = np.sort(present[:: max(1, len(present) // 100)])
+    if np.ptp(present) <= WILD * (glance[-7] - glance[6]):
+        return
+    present.sort()
     ends = np.clip(len(present) // 100, 1, 5)
     low, high = present[ends], present[-1 - ends]
     reach = WILD * (high - low)

@@ -66,7 +66,7 @@ def inputs_from(column: Column, values: pd.Series) -> dict[str, pd.Series]:
     days = (values - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1)
     calendar = {
         "month": _named(values.dt.month - 1, MONTHS),
-        "weekday": _named(values.dt.weekday, WEEKDAYS),
+        "weekday": _named(values.dt.day_of_week, WEEKDAYS),
         "hour": values.dt.hour.astype(float),
     }
     parts = {"days": days} | {part: v for part, v in calendar.items() if v.nunique() > 1}

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from pyarrow import csv
 
 from nncourse.tables import files
-from nncourse.tables.arrays import Mask, lengths, matches
+from nncourse.tables.arrays import Mask, is_within, lengths, matches
 from nncourse.tables.cells import Row, as_text, quoted, tidy
 
 BLOCK = 4_000_000  # characters read at a time
@@ -38,6 +38,8 @@ class Grid:
     stored: list[Mask] | None = None  # in a workbook, the cells that are numbers and not text
 
     def rows(self, positions: NDArray[np.intp]) -> list[Row]:
+        if not len(positions):
+            return []
         wanted = pa.array(positions)
         cells = zip(*(column.take(wanted).to_pylist() for column in self.columns))
         return [
@@ -77,15 +79,25 @@ def read_workbook(path: Path, wanted: str | None) -> Grid:
 def _text_blocks(file: TextIO, separator: str, width: int, line: int) -> Iterator[Block]:
     """pyarrow splits the regular stretches of a file, and the csv module any others."""
     size = 0
-    while text := file.read(BLOCK) + file.readline():
+    while text := _next_lines(file):
         size += len(text)
         files.check_size(size=size)
         block = _regular(text, separator, width, line) or _irregular(text, file, separator, line)
-        last = (
-            block.cells.slice(len(block.lines) - 1).to_pylist()[0].values() if '"' in text else []
-        )
-        line = block.lines[-1] + 1 + sum(cell.count("\n") for cell in last if cell)
+        line = block.lines[-1] + 1
+        if '"' in text:  # then the last row may have several lines
+            last = block.cells.slice(len(block.lines) - 1).to_pylist()[0]
+            line += sum(cell.count("\n") for cell in last.values() if cell)
         yield block
+
+
+def _next_lines(file: TextIO) -> str:
+    """About a block's worth, ending outside quotation marks if such a place is near."""
+    lines = [file.read(BLOCK), file.readline()]
+    marks = sum(part.count('"') for part in lines if '"' in part)
+    while marks % 2 and len(lines) < 500:
+        lines.append(file.readline())
+        marks += lines[-1].count('"')
+    return "".join(lines)
 
 
 def _regular(text: str, separator: str, width: int, line: int) -> Block | None:
@@ -98,7 +110,9 @@ def _regular(text: str, separator: str, width: int, line: int) -> Block | None:
         cells = csv.read_csv(
             pa.BufferReader(data),
             csv.ReadOptions(column_names=names, block_size=len(data) + 1, use_threads=False),
-            csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
+            csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
+            ),
             csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:  # some row has more fields than the rest, or fewer
@@ -134,7 +148,7 @@ def _block(rows: list[Row]) -> Block:
 
 
 def _table(rows: list[list], kind: pa.DataType) -> pa.Table:
-    columns = list(zip_longest(*rows)) or [[None] * len(rows)]
+    columns = list(zip_longest(*rows)) or [(None,) * len(rows)]
     return pa.table({str(place): pa.array(cells, kind) for place, cells in enumerate(columns)})
 
 
@@ -156,5 +170,6 @@ def _join(blocks: Iterable[Block]) -> tuple[list[pa.Array], NDArray[np.intp], ND
     columns = _columns(tables)
     tables.clear()  # so that each column's pieces are freed once it is joined
     for place, column in enumerate(columns):
-        columns[place] = pc.utf8_trim(column.fill_null(""), BLANK).combine_chunks()
+        cells = (column.fill_null("") if column.null_count else column).combine_chunks()
+        columns[place] = cells if is_within(cells, "!", "~") else pc.utf8_trim(cells, BLANK)
     return columns, np.concatenate(lines), np.concatenate(widths)

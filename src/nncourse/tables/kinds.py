@@ -2,11 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
+import pyarrow.compute as pc
 
-from nncourse.tables.arrays import Cells, Mask, lengths, matches, spread_out
+from nncourse.tables.arrays import Cells, Mask, as_numpy, lengths, matches, spread_out
 from nncourse.tables.cells import NUMBER_GAP, quoted
 from nncourse.tables.dates import read_date
 from nncourse.tables.numbers import read_number
@@ -33,6 +36,8 @@ class Survey:
 def survey(cells: Cells, forced: str | None, decimal: str | None) -> Survey:
     readings = plain_numbers(cells, decimal) if forced in (None, "number") else None
     if readings is None:
+        if not cells.are_numbers and (forced == "text" or (not forced and _is_prose(cells))):
+            return Survey(cells, "text")
         cells = cells.distinct()
         if forced in ("category", "text"):
             return Survey(cells, forced)
@@ -68,10 +73,19 @@ def _first_opinion(cells: Cells, gaps: Mask) -> str:
         return "date"
     if mostly(list(numbers)):
         return "number"
-    # Chinese, Japanese and Thai put no spaces between words, of about two characters each.
-    words = [len(cell.split()) + len(UNSPACED_SCRIPT.findall(cell)) for cell in present]
     varied = (~gaps).sum() > np.clip(cells.count(~gaps) / 10, FEW, 1000)
-    return "text" if varied and np.mean(words) >= 2.5 else "category"
+    return "text" if varied and _words_in(present) >= 2.5 else "category"
+
+
+def _is_prose(cells: Cells) -> bool:
+    """A short cut for long texts that nearly all differ."""
+    sample = cells.entries.take(spread_out(lengths(cells.entries) > 0, SAMPLE)).to_pylist()
+    return len(set(sample)) > 0.9 * SAMPLE and _words_in(sample) > 8
+
+
+def _words_in(texts: Iterable[str]) -> float:
+    """On average. Chinese, Japanese and Thai put no spaces between their short words."""
+    return fmean(len(text.split()) + len(UNSPACED_SCRIPT.findall(text[:100])) for text in texts)
 
 
 def _why_codes(cells: Cells, readings: Readings) -> str:
@@ -81,12 +95,16 @@ def _why_codes(cells: Cells, readings: Readings) -> str:
         bare = readings.readable & (readings.units == "")
         if (odd := present & ~bare).any():
             return _why_mixed_codes(cells, bare, odd) if bare.any() else ""
-    values = readings.ways["point"][present]
-    if not np.array_equal(values, np.floor(values)) or values.min() < 0:
+    values = readings.ways["point"]
+    if (present & ((values != np.floor(values)) | (values < 0))).any():
         return ""
     if CODE_NAME.search(cells.name):
         return "it is named like a code"
-    if cells.are_numbers or not (padded := matches(cells.entries, r"^'?0\d\d+$")).any():
+    if cells.are_numbers:
+        return ""
+    padded = as_numpy(pc.starts_with(cells.entries, "0")) & (lengths(cells.entries) >= 3)
+    padded[padded] = as_numpy(pc.ascii_is_decimal(cells.entries.filter(padded)))
+    if not padded.any():
         return ""
     # One 007 among counts of every length is only a slip.
     if cells.count(padded) > 1 or np.ptp(lengths(cells.entries)[present]) == 0:

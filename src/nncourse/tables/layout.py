@@ -55,11 +55,12 @@ class Layout:
         self.body = body
 
     def read(self, names: list[str]) -> Iterator[Cells]:
-        lines, wanted = pd.Index(self.grid.lines[self.body]), pa.array(self.body)
+        lines, start, end = pd.Index(self.grid.lines[self.body]), self.body[0], self.body[-1] + 1
         for name in names:
             place = self.places[name]
             stored = self.grid.stored[place][self.body] if self.grid.stored else None
-            entries = self.grid.columns[place].take(wanted)
+            column = self.grid.columns[place]
+            entries = column[start:end] if end - start == len(lines) else column.take(self.body)
             self.grid.columns[place] = None  # a large table is never held twice
             yield Cells(name, entries, lines, stored)
 
@@ -109,7 +110,7 @@ def _is_value(cell: Cell) -> bool:
 
 
 def _mostly_values(cells: list[Cell]) -> bool:
-    present = list(islice((cell for cell in reversed(cells) if not is_number_gap(cell)), 25))
+    present = list(islice((cell for cell in reversed(cells) if not is_number_gap(cell)), 15))
     return sum(map(_is_value, present)) > len(present) / 2
 
 
@@ -124,12 +125,15 @@ def _is_label_row(rows: list[Row], number: int, typed: set[int]) -> bool:
     """Whether a row has words where numbers belong, and no value that its column repeats."""
     row, below = rows[number], rows[number + 1 :]
     words = [place for place in row.filled if not is_number_gap(row.at(place))]
+    in_typed = [row.at(place) for place in words if place in typed]
+    if typed and (not in_typed or any(map(_is_value, in_typed))):
+        return False
     if any(row.at(place) == other.at(place) for place in words for other in below if other != row):
         return False
-    if typed:
-        in_typed = [row.at(place) for place in words if place in typed]
-        return bool(in_typed) and not any(map(_is_value, in_typed))
-    return sum(len({other.at(place) for other in below}) < len(below) / 5 for place in words) > 1
+    return (
+        bool(typed)
+        or sum(len({other.at(place) for other in below}) < len(below) / 5 for place in words) > 1
+    )
 
 
 def _is_data(row: Row, body: list[Row], typed: set[int]) -> bool:
@@ -210,7 +214,7 @@ def _without_extras(
 ) -> Positions:
     labels = [row.cells for row in header]
     starts = {as_text(row.at(row.filled[0])) for row in header if row.filled}
-    usual = [place for place in words if grid.filled(place)[body].mean() > 0.5]
+    usual = [place for place in words if grid.filled(place).sum() > len(body) / 2]
     suspects = among(first_cells, starts) | matches(first_cells, f"(?i){TOTAL_WORD}")
     # Most such rows are data. Totals leave the other words out, and a header repeats them.
     plain_words = np.zeros(len(suspects), dtype=int)
@@ -297,7 +301,7 @@ def _check_widths(grid: Grid, body: Positions, width: int, notes: list[str]) -> 
             "A value that contains the separator, such as 1,234 or 12,5, must be in "
             "quotes, and every column needs a name."
         )
-    short = lines[widths < min(width, np.bincount(widths).argmax())]
+    short = lines[widths < min(width, int(np.bincount(widths).argmax()))]
     if len(short):
         notes.append(
             f"{count(len(short), 'line')} ended early, first line {short[0]}. "

@@ -7,6 +7,7 @@ converted here in bulk, to the same values.
 import contextlib
 import re
 from dataclasses import dataclass
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from nncourse.tables.arrays import Cells, Mask, among, as_numpy, each, lengths, matches
+from nncourse.tables.arrays import Cells, Mask, among, as_numpy, characters, each, lengths, matches
 from nncourse.tables.dates import ORDERS, TIME, date_from_number, read_date, read_time
 from nncourse.tables.numbers import CURRENCY, MARKS, read_number
 
 USUAL_GAPS = {"", "NA", "N/A", "NaN", "nan", "NULL", "null", "?"}
+BARE = re.compile(r"[-+]?[0-9.,]+([eE][-+]?[0-9]+)?")
 ISO_DATE = r"^\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(Z|[+-]\d\d:\d\d)?)?$"
 AFFIXES = re.compile(rf"-?((?:{CURRENCY})?)[0-9][0-9.,' ]*?( ?(?:%|[$€£]|[^\W\d_]+)?)")
 
@@ -31,9 +33,9 @@ class Readings:
     gaps: Mask
     units: NDArray[np.object_] | None = None
 
-    @property
+    @cached_property
     def readable(self) -> Mask:
-        return np.logical_or.reduce([~np.isnan(values) for values in self.ways.values()])
+        return reduce(np.logical_or, (~np.isnan(values) for values in self.ways.values()))
 
     def misfits(self, way: str) -> Mask:
         """The entries that can be read, but not in this way."""
@@ -47,15 +49,15 @@ def plain_numbers(cells: Cells, decimal: str | None) -> Readings | None:
         gaps = ~np.isfinite(values)
         return Readings(dict.fromkeys(MARKS, np.where(gaps, np.nan, values)), gaps)
     head = cells.entries[:20].to_pylist()
-    if not all(re.fullmatch(r"[-+\d.,eE]+", cell) or cell in USUAL_GAPS for cell in head):
+    if not all(cell in USUAL_GAPS or BARE.fullmatch(cell) for cell in head):
         return None
     gaps = lengths(cells.entries) == 0
     present = cells.entries.filter(~gaps) if gaps.any() else cells.entries
-    characters = present.buffers()[2].to_pybytes()
-    if b"N" in characters or b"n" in characters or b"?" in characters:
+    written = characters(present).tobytes()
+    if b"N" in written or b"n" in written or b"?" in written:
         gaps = among(cells.entries, USUAL_GAPS)
         present = cells.entries.filter(~gaps)
-    marks = [name for name, mark in MARKS.items() if mark.encode() in characters]
+    marks = [name for name, mark in MARKS.items() if mark.encode() in written]
     if cells.stored is not None and cells.stored.any():
         if marks and not (cells.stored | gaps).all():
             return None
@@ -64,13 +66,14 @@ def plain_numbers(cells: Cells, decimal: str | None) -> Readings | None:
         return None
     if marks == ["comma"]:
         present = pc.replace_substring(present, ",", ".")
-    values = np.full(len(gaps), np.nan)
     try:
-        values[~gaps] = as_numpy(present.cast(pa.float64()))
+        numbers = as_numpy(present.cast(pa.float64()))
     except pa.ArrowInvalid:
         return None
-    if not (np.isfinite(values) | gaps).all():
+    if not np.isfinite(numbers).all():
         return None
+    values = np.full(len(gaps), np.nan)
+    values[~gaps] = numbers
     nothing = np.broadcast_to(np.nan, len(gaps))
     return Readings({way: values if way in (marks or MARKS) else nothing for way in MARKS}, gaps)
 
@@ -118,13 +121,12 @@ def any_dates(cells: Cells, gaps: Mask, from_numbers: bool) -> Readings:
     ways = {order: np.full(len(gaps), "NaT", dtype="datetime64[us]") for order in ORDERS}
     for order, moments in _moments(cells.entries.filter(~gaps)).items():
         ways[order][~gaps] = moments
-    readings = Readings(ways, gaps)
     if from_numbers:
-        rest = ~gaps & ~readings.readable
+        rest = ~gaps & ~Readings(ways, gaps).readable
         days = each(cells.entries.filter(rest), _date_from_digits, "datetime64[us]")
         for values in ways.values():
             values[rest] = days
-    return readings
+    return Readings(ways, gaps)
 
 
 def _moments(strings: pa.Array) -> dict[str, NDArray[np.datetime64]]:

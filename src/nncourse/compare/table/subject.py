@@ -16,8 +16,8 @@ from nncourse.compare.wording import in_full
 from nncourse.compare.workers import Workers
 from nncourse.course import CourseError
 from nncourse.tables import Problem
-from nncourse.tables.cells import as_text, quoted
-from nncourse.tables.columns import Column, option
+from nncourse.tables.cells import as_text, option, quoted
+from nncourse.tables.columns import Column
 
 GIVEAWAY, SUSPECT = 0.97, 0.85  # a column's skill on its own
 

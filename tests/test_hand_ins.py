@@ -14,7 +14,8 @@ from support import ROOT, nncourse
 
 from nncourse.classroom.inbox import open_inbox
 from nncourse.classroom.marking import Marker
-from nncourse.classroom.reports import reports
+from nncourse.classroom.record import Record, Task
+from nncourse.classroom.reports import grades_csv, summary_page
 from nncourse.course import CourseError
 from nncourse.grading.exercise import read_exercise
 from nncourse.grading.submission import exercise_of, is_exercise, read_submission
@@ -128,14 +129,15 @@ def test_unsure_is_not_zero(mark, tmp_path):
         }
     )
     assert [mark.needs_attention for mark in marks.values()] == [True, True, False]
-    files = dict(reports(KEY, list(marks.values())))
-    (tmp_path / "grades.csv").write_text(files["grades.csv"], encoding="utf-8", newline="")
+    tasks = [Task(task, task, 1) for task in TASKS]
+    record = Record(EXERCISE.name, EXERCISE.title, tasks, [], "", None, "latest", [])
+    rows = list(marks.values())
+    (tmp_path / "grades.csv").write_text(grades_csv(record, rows), encoding="utf-8", newline="")
     ann, bo, cy = read(tmp_path / "grades.csv")
     assert (ann["score"], bo["score"], cy["score"]) == ("", "", "5")
     assert [ann[task] for task in TASKS] == ["1", "1", "0", "", "1", "1"]
     assert ann["status"] == "unsure of cross_entropy: No GPU is here."
-    assert "no grade yet" in files["feedback/ann.html"]
-    assert 'A slip.\n<div class="names"><bdi>ann</bdi>' in files["summary.html"]
+    assert 'A slip.\n<div class="names"><bdi>ann</bdi>' in summary_page(record, rows, [""] * 3, {})
 
 
 def test_a_students_other_files_keep_their_own_names(mark):

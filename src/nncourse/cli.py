@@ -4,10 +4,11 @@ import json
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from nncourse.classroom.command import grade, gradebook, results
 from nncourse.compare.command import compare
 from nncourse.course import (
     CourseError,
@@ -19,9 +20,6 @@ from nncourse.course import (
 )
 from nncourse.outputs import OutputFolder
 from nncourse.updating.command import init, update
-
-if TYPE_CHECKING:
-    from nncourse.grading.exercise import Exercise
 
 MISSING = (
     "this command needs {}, which is not installed. Install the course again with `[book]` "
@@ -143,43 +141,6 @@ def check(notebook: Path, as_json: bool) -> None:
 
 
 @main.command()
-@click.argument("submissions", metavar="FOLDER_OR_ZIP", type=click.Path(path_type=Path))
-@click.option("--exercise", "name", required=True, help="For example 08-training-loop, or 8.")
-@click.option("--out", type=FOLDER, required=True)
-@click.option(
-    "--roster",
-    type=click.Path(path_type=Path),
-    help="A Canvas gradebook export or a Moodle grading worksheet, to fill in.",
-)
-@click.option("--assignment", help="The roster's column to fill in, if that is not obvious.")
-@click.option("--encoding", default="utf-8-sig", help="The roster's, if it is not UTF-8.")
-@click.option("--replace-grades", is_flag=True, help="Overwrite grades already in the roster.")
-@click.option("--enter-drafts", is_flag=True, help="Enter Moodle drafts as if they were submitted.")
-@click.option("--no-sandbox", is_flag=True, help="Let students' code reach your files and network.")
-def grade(
-    submissions: Path,
-    name: str,
-    out: Path,
-    roster: Path | None,
-    assignment: str | None,
-    encoding: str,
-    replace_grades: bool,
-    enter_drafts: bool,
-    no_sandbox: bool,
-) -> None:
-    """Grade a class. Run it again to carry on, or to regrade what has changed."""
-    from nncourse.classroom.grade import grade_class
-    from nncourse.classroom.register import Policy
-    from nncourse.classroom.roster import read_roster
-
-    exercise = _exercise(name)
-    enrolled = read_roster(roster, exercise, assignment, encoding) if roster else None
-    policy = Policy(replace_grades, enter_drafts)
-    if not grade_class(submissions, exercise, out, enrolled, policy, confined=not no_sandbox):
-        sys.exit("Look at the lines above before you upload.")
-
-
-@main.command()
 @click.argument("names", nargs=-1)
 @click.option("--seeds", type=click.IntRange(0, 100), default=0, help="Also test on other inputs.")
 @click.option("--mutants", "listing", is_flag=True, help="List each mutant and what it is told.")
@@ -206,6 +167,9 @@ def release(names: tuple[str, ...], out: Path, solutions: bool) -> None:
     _report(write_pack(root, _exercise_sources(root, names), out, solutions))
 
 
+main.add_command(grade)
+main.add_command(results)
+main.add_command(gradebook)
 main.add_command(compare)
 main.add_command(init)
 main.add_command(update)
@@ -264,8 +228,9 @@ def audio(out: Path, again: bool) -> None:
 def gradescope(name: str, out: Path) -> None:
     """An autograder zip for one exercise, with a new private key."""
     from nncourse.classroom.bundle import bundle
+    from nncourse.grading.exercise import exercise_called
 
-    exercise = _exercise(name)
+    exercise = exercise_called(name)
     file = out / f"{exercise.name}-autograder.zip"
     if file.exists():
         raise CourseError(f"{file} exists, and holds a key that may be in use. Move it first.")
@@ -291,12 +256,6 @@ def _save(files: Iterable[tuple[str, str | bytes]], out: Path) -> None:
             click.echo(f"{out / name} has been edited, so the new one is {out / beside}")
         else:
             click.echo(out / name)
-
-
-def _exercise(name: str) -> "Exercise":
-    from nncourse.grading.exercise import read_exercise
-
-    return read_exercise(_exercise_sources(enclosing_course() or installed_course(), [name])[0])
 
 
 def _exercise_sources(root: Path, names: Iterable[str]) -> list[Path]:

@@ -1,5 +1,6 @@
 """module.yml: a term's dates, weights and policies. It names students, so is never published."""
 
+import math
 import re
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -14,6 +15,7 @@ FILE = "module.yml"
 VERSION = 1
 POLICIES = ("late", "resubmissions", "groups", "extensions")  # for the term, or one exercise
 PERIODS = {"day": timedelta(days=1), "hour": timedelta(hours=1), "week": timedelta(weeks=1)}
+APPLIERS = ("nncourse", "canvas", "moodle")
 RESUBMISSIONS = ("latest", "best", "first")
 
 
@@ -32,7 +34,24 @@ class LatePolicy:
     grace: timedelta = timedelta()
     at_most: float = 1
     zero_after: timedelta | None = None
-    by_platform: bool = False  # Canvas takes the penalty itself, so the upload must not
+    applied_by: str = ""  # of APPLIERS; a platform takes it off whatever is uploaded
+
+    @property
+    def by_platform(self) -> bool:
+        return self.applied_by in ("canvas", "moodle")
+
+    @property
+    def has_penalty(self) -> bool:
+        return bool(self.penalty) or self.zero_after is not None
+
+    def share(self, late_by: timedelta) -> float:
+        """What work this long after its due date loses. Once past, the grace is not taken off."""
+        if late_by <= self.grace:
+            return 0
+        if self.zero_after is not None and late_by > self.zero_after:
+            return 1
+        begun = math.ceil(late_by / PERIODS[self.per]) if self.per else 1
+        return min(self.penalty * begun, self.at_most)
 
 
 @dataclass(frozen=True)
@@ -81,6 +100,9 @@ class Module:
     def homework(self, name: str) -> Homework:
         """An exercise that the file does not list is open, and has no dates or policies."""
         return self.exercises.get(name) or Homework(name)
+
+    def place(self, student: Named) -> str:
+        return f"{self.path}:{student.line}"
 
 
 def read_module(root: Path) -> Module:
@@ -165,14 +187,13 @@ def _late_policy(setting: Setting) -> LatePolicy:
         return LatePolicy()
     given = setting.fields("penalty", "grace", "at most", "zero after", "applied by")
     penalty, per = _penalty(given["penalty"]) if "penalty" in given else (0, "")
-    applied_by = given["applied by"].choice(("canvas", "nncourse")) if "applied by" in given else ""
     return LatePolicy(
         penalty,
         per,
         grace=given["grace"].duration() if "grace" in given else timedelta(),
         at_most=given["at most"].share() if "at most" in given else 1,
         zero_after=given["zero after"].duration() if "zero after" in given else None,
-        by_platform=applied_by == "canvas",
+        applied_by=given["applied by"].choice(APPLIERS) if "applied by" in given else "",
     )
 
 

@@ -19,24 +19,21 @@ class OutputFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.state = path / ".nncourse"
+        self._record = self.state / "written.txt"
 
     def write(self, files: Mapping[str, str | bytes], tidy: Iterable[str] = ()) -> dict[str, str]:
         """Returns the new name of each file that had to go beside an edited one.
 
         Earlier, unedited results that match a pattern in `tidy` are removed.
         """
-        record = self.state / "written.txt"
-        # With a damaged record, more files count as the user's, so nothing is lost.
-        ours = (
-            set(record.read_text("ascii", errors="replace").split()) if record.exists() else set()
-        )
+        ours = self._written()
         contents = {
             name: content.encode(errors="replace") if isinstance(content, str) else content
             for name, content in files.items()
         }
         # Recorded first, so that a run stopped half-way still knows its own files.
         ours |= set(map(digest, contents.values()))
-        write_atomically(record, "\n".join(sorted(ours)))
+        write_atomically(self._record, "\n".join(sorted(ours)))
 
         def is_free(file: Path) -> bool:
             return not file.exists() or digest(file.read_bytes()) in ours
@@ -55,6 +52,16 @@ class OutputFolder:
                 if file not in written and is_free(file):
                     file.unlink()
         return moved
+
+    def is_edited(self, name: str) -> bool:
+        file = self.path / name
+        return file.exists() and digest(file.read_bytes()) not in self._written()
+
+    def _written(self) -> set[str]:
+        # With a damaged record, more files count as the user's, so nothing is lost.
+        if not self._record.exists():
+            return set()
+        return set(self._record.read_text("ascii", errors="replace").split())
 
     def set_aside(self, name: str) -> str | None:
         """Give a file, if it is there, a name that says it is outdated. Returns that name."""

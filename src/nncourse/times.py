@@ -72,6 +72,12 @@ def written(moment: datetime) -> str:
     return f"{moment.day} {moment:%B %Y, %H:%M %Z}".strip()
 
 
+def written_duration(length: timedelta) -> str:
+    hours, minutes = divmod(length.seconds // 60, 60)
+    amounts = {"day": length.days, "hour": hours, "minute": minutes}
+    return " ".join(f"{n} {unit}{'' if n == 1 else 's'}" for unit, n in amounts.items() if n)
+
+
 def _unambiguous(typed: str) -> str:
     text = re.sub(r"(?i)(12(:00)? ?)?\b(noon|midday)\b", "12:00", typed)
     # dateutil reads `UTC+2` as two hours behind, and `17.30` as a fraction.

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 
 from nncourse.classroom import names
 from nncourse.classroom.enrolment import Enrolled, Match, Roster, Sender, logins, read_scale
 from nncourse.course import CourseError
-from nncourse.grading.exercise import Exercise
 from nncourse.grading.files import File
 from nncourse.outputs import name_cell
 from nncourse.tables.cells import tidy
@@ -51,6 +51,12 @@ def names_before_reupload(files: list[File]) -> dict[str, File]:
     return renamed
 
 
+def feedback_name(sender: Sender, attachment: str, suffix: str) -> str:
+    """Canvas takes the first two numbers between underscores, for a user and a file of theirs."""
+    letters = "".join(filter(str.isalpha, sender.name))[:60]
+    return f"for-{letters}_{sender.id}_{attachment}_feedback{suffix}"
+
+
 def is_header(row: list[str]) -> bool:
     header = [tidy(cell).lower() for cell in row]
     return header[:2] == ["student", "id"] or header[:3] == ["lastname", "firstname", "id"]
@@ -59,23 +65,24 @@ def is_header(row: list[str]) -> bool:
 class CanvasRoster(Roster):
     platform = "Canvas"
     file_name = "canvas-gradebook.csv"
+    allows_extra_credit = True
 
     def __init__(
-        self, path: Path, rows: list[list[str]], exercise: Exercise, assignment: str | None
+        self, path: Path, rows: list[list[str]], known_as: list[str], assignment: str | None
     ) -> None:
         self.header = rows[0]
         titles = [tidy(cell).lower() for cell in self.header]
         self.id_column = titles.index("id")
         self.section_column = titles.index("section") if "section" in titles else None
-        self.grade_column = _grade_column(path, self.header, exercise, assignment)
+        self.grade_column = _grade_column(path, self.header, known_as, assignment)
         students, points = [], ""
         for row in rows[1:]:
             cells = [tidy(cell) for cell in row]
             if cells[self.id_column]:
                 name = ", ".join(cell for cell in cells[: self.id_column] if cell)
-                known_as = logins([c for title, c in zip(titles, cells) if title in LOGINS])
+                theirs = logins([c for title, c in zip(titles, cells) if title in LOGINS])
                 id_ = _id(path, cells[self.id_column])
-                students.append(Enrolled(name, id_, known_as, cells[self.grade_column], row))
+                students.append(Enrolled(name, id_, theirs, cells[self.grade_column], row))
             elif "points possible" in cells[0].lower():
                 points = cells[self.grade_column]
             elif cells[0] and any(cells[1:]) and not _is_total(cells[0]):
@@ -83,7 +90,7 @@ class CanvasRoster(Roster):
         super().__init__(path, students, read_scale(path, points))
         if not self.scale.points:
             self.warnings.append(
-                f"{path.name} gives no points possible for this assignment, so a task is one point."
+                f"{path.name} gives no points possible for this assignment, so its own are entered."
             )
 
     def match_download(self, sender: Sender) -> Match:
@@ -101,10 +108,10 @@ class CanvasRoster(Roster):
         )
         return Match([student], note, has_unknown_members=True)
 
-    def upload(self, grades: dict[str, str]) -> list[list[str]]:
+    def upload(self, grades: dict[str, str], reasons: Mapping[str, str] = {}) -> list[list[str]]:
         """Canvas takes every cell as an order: a blank one erases a grade, an old one restores it,
         and Points Possible rescales the assignment. So all of those are left out. It insists on
-        Section, and reads it no further."""
+        Section, and reads it no further. It has no column for a comment."""
         rows = [["Student", "ID", "Section", self.header[self.grade_column]]]
         for student in self.students:
             if student.id in grades:
@@ -121,7 +128,7 @@ def _is_name_of(written: str, student: Enrolled) -> bool:
     return any(Counter("".join(names.words(written))) == Counter(form) for form in forms)
 
 
-def _grade_column(path: Path, header: list[str], exercise: Exercise, wanted: str | None) -> int:
+def _grade_column(path: Path, header: list[str], known_as: list[str], wanted: str | None) -> int:
     found = {i: ASSIGNMENT.fullmatch(tidy(cell)) for i, cell in enumerate(header)}
     titles = {i: names.words(match[1]) for i, match in found.items() if match}
     if wanted:
@@ -129,13 +136,12 @@ def _grade_column(path: Path, header: list[str], exercise: Exercise, wanted: str
         columns = [i for i, cell in enumerate(header) if names.words(cell) == typed]
         columns = columns or [i for i in titles if titles[i] == typed]
     else:
-        known_as = (exercise.name, exercise.title, exercise.title.split(":")[0])
         columns = [i for i in titles if any(_contains(titles[i], name) for name in known_as)]
     if len(columns) != 1:
         listed = [header[i] for i in columns or titles]
         choices = "; ".join(listed[:30]) or "none: create the assignment, export again"
         raise CourseError(
-            f"Which column of {path.name} is for {exercise.name}? Name it with --assignment. "
+            f"Which column of {path.name} is for {known_as[0]}? Name it with --assignment. "
             f"Its assignments include: {choices}."
         )
     return columns[0]

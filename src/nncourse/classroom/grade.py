@@ -1,111 +1,102 @@
 """`nncourse grade`, from start to finish."""
 
-import contextlib
+import functools
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
-from filelock import FileLock, Timeout
 
-from nncourse.classroom import names
-from nncourse.classroom.enrolment import Roster
+from nncourse.classroom.attempts import Attempt, Attempts
+from nncourse.classroom.hand_in_times import StatedTime
+from nncourse.classroom.hand_marks import HandMarks
 from nncourse.classroom.inbox import open_inbox
 from nncourse.classroom.isolation import class_kernels, make_sandbox
+from nncourse.classroom.kept_work import Shelf
 from nncourse.classroom.marking import Marker
-from nncourse.classroom.register import Policy, enter_marks, tell_namesakes_apart
-from nncourse.classroom.reports import reports
-from nncourse.classroom.roster import UPLOADS
+from nncourse.classroom.marks import Mark
+from nncourse.classroom.record import FILE, Record, Task, alone, paths_to, read_record
+from nncourse.classroom.register import Policy
+from nncourse.classroom.results import Outcome, decide, write_results
+from nncourse.classroom.roster import Export, roster_from
 from nncourse.classroom.verdicts import Grader, private_key
-from nncourse.course import CourseError
+from nncourse.course import CourseError, digest
 from nncourse.grading.exercise import Exercise
-from nncourse.kernels.pool import CORES
-from nncourse.outputs import OutputFolder, csv_text
+from nncourse.kernels.pool import CORES, Kernels
+from nncourse.module import Module
+from nncourse.outputs import OutputFolder
+from nncourse.times import now
 
 
 def grade_class(
     source: Path,
     exercise: Exercise,
     out: Path,
-    roster: Roster | None,
+    module: Module,
+    export: Export | None,
+    times: Iterable[StatedTime],
     policy: Policy,
     *,
     confined: bool,
-) -> bool:
-    """Whether the results can be uploaded without a look."""
+    not_submissions: list[Path],
+) -> Outcome:
     if out.resolve() == source.resolve():
         raise CourseError("--out must not be the folder of submissions. Name a new folder.")
-    if roster and roster.path.resolve() in [(out / name).resolve() for name in UPLOADS]:
-        raise CourseError(f"{roster.path} is where the upload goes. Move the roster elsewhere.")
-    folder = OutputFolder(out)
+    roster = roster_from(export) if export else None
+    state = OutputFolder(out).state
     root = exercise.path.parents[1]
     sandbox = make_sandbox(root, [source, out]) if confined else None
-    not_submissions = [out, roster.path] if roster else [out]
+    resubmissions = module.homework(exercise.name).resubmissions
     with (
-        open_inbox(source, exercise.name, not_submissions, roster) as hand_ins,
-        _alone(folder),
+        open_inbox(source, exercise.name, [out, *not_submissions], roster) as hand_ins,
+        alone(out),
         class_kernels() as kernels,
     ):
-        key = private_key(kernels, exercise, folder.state)
-        grader = Grader(kernels, root, key, folder.state, sandbox)
-        # A kernel often waits for the grader, and one more fills those gaps.
-        results = kernels.map(Marker(grader).mark, hand_ins, at_once=CORES + 1)
-        with click.progressbar(
-            results,
-            len(hand_ins),
-            f"Grading {len(hand_ins)} students",
-            show_pos=True,
-            file=sys.stderr,
-        ) as progress:
-            marks = list(progress)
+        key = private_key(kernels, exercise, state)
+        earlier = _earlier_record(out)
+        entries = earlier.entries if earlier else []
+        attempts = Attempts(state, hand_ins, entries if exercise.name in module.exercises else None)
+        grader = Grader(kernels, root, key, state, sandbox)
+        marker = Marker(grader, functools.partial(Shelf(out).keep, exercise=exercise))
+        _grade(kernels, marker, attempts, attempts.to_grade(resubmissions))
         grader.forget_others()
 
-        upload = {}
-        if roster:
-            senders = [hand_in.sender for hand_in in hand_ins]
-            register = enter_marks(list(zip(senders, marks)), roster, policy)
-            marks = register.marks
-            upload[roster.file_name] = csv_text(roster.upload(register.grades))
-        tell_namesakes_apart(marks)
-        marks.sort(key=lambda mark: (names.sort_key(mark.name), mark.name))
-        files = dict(reports(key, marks)) | upload
-        warnings = _write(folder, files) + (roster.warnings if roster else [])
-
-    graded = sum(mark.score is not None for mark in marks)
-    click.echo(f"{graded} of {len(marks)} students graded ({grader.ran} notebooks run just now).")
-    for mark in marks:
-        if mark.needs_attention or not mark.handed_in or "shares a name" in mark.status:
-            click.echo(_printable(f"  {mark.name}: {mark.status}"))
-    for warning in warnings:
-        click.echo(warning)
-    main_files = [name for name in files if "/" not in name]
-    click.echo(f"In {out}: {', '.join(main_files)} and feedback/.")
-    return not warnings and not any(mark.needs_attention for mark in marks)
+        record = Record(
+            exercise.name,
+            key["title"],
+            [Task(task["name"], task["title"], task["points"]) for task in key["tasks"]],
+            paths_to(exercise.path, out),
+            digest(exercise.path.read_bytes()),
+            now(),
+            resubmissions,
+            attempts.entries,
+            policy,
+            export,
+        )
+        if earlier:
+            record.uploaded, record.sheets = earlier.uploaded, earlier.sheets
+        return write_results(out, record, times, grader.ran)
 
 
-def _write(folder: OutputFolder, files: dict[str, str]) -> list[str]:
-    """Leaves no earlier upload under the name to upload. Says what became of edited files."""
-    earlier = ["feedback/*.html", *(f"{Path(name).stem}.*csv" for name in UPLOADS)]
-    moved = folder.write(files, tidy=earlier)
-    warnings = [
-        f"{folder.path / name} has been edited, so the new one is {instead}."
-        for name, instead in moved.items()
-    ]
-    for name in UPLOADS:
-        if name not in files and (kept := folder.set_aside(name)):
-            warnings.append(f"{folder.path / name} is out of date. Your edits are in {kept}.")
-    return warnings
+def _earlier_record(out: Path) -> Record | None:
+    """With its hand marks tied to the work that they were for, which may now be replaced."""
+    if not (out / FILE).exists():
+        return None
+    record, hand_marks = read_record(out), HandMarks(out)
+    with hand_marks.lock():
+        hand_marks.stamp_typed_entries(record.works)
+    for entry in record.entries:
+        decide(record.shown(entry), record, hand_marks)
+    return record
 
 
-def _printable(line: str) -> str:
-    """A file's name could hold orders for the terminal."""
-    return "".join(c if c.isprintable() else "?" for c in line)
+def _grade(kernels: Kernels, marker: Marker, attempts: Attempts, wanted: list[Attempt]) -> None:
+    def grade(attempt: Attempt) -> Mark:
+        return marker.mark(attempts.hand_in(attempt))
 
-
-@contextlib.contextmanager
-def _alone(folder: OutputFolder) -> Iterator[None]:
-    try:
-        with FileLock(folder.state / "lock", timeout=0):
-            yield
-    except Timeout:
-        raise CourseError(f"Another run is grading into {folder.path} right now.") from None
+    # A kernel often waits for the grader, and one more fills those gaps.
+    results = kernels.map(grade, wanted, at_once=CORES + 1)
+    label = f"Grading {len(wanted)} hand-ins"
+    with click.progressbar(results, len(wanted), label, show_pos=True, file=sys.stderr) as progress:
+        for mark, attempt in zip(progress, wanted):
+            attempt.record(mark)

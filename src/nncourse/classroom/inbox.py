@@ -27,6 +27,7 @@ class HandIn:
     platform: str = ""  # that named the files
     folder: str = ""  # that it was found in, such as a section's
     doubt: str = ""  # about whose the files are
+    attachments: dict[str, str] = field(default_factory=dict)  # Canvas's number for each file
 
     @property
     def sender(self) -> Sender:
@@ -100,6 +101,8 @@ class Sorter:
         id_ = found["id"] or ""
         hand_in = self._hand_in(Sender(found["name"] or id_, id_, platform), folder="")
         hand_in.late |= bool(found.groupdict().get("late"))
+        if attachment := found.groupdict().get("attachment"):
+            hand_in.attachments[found["file"]] = attachment
         for file in files:
             own_name = (found["file"],) if found["file"] else ()
             parts = (*own_name, *file.parts[depth + 1 :]) or (file.name,)

@@ -1,9 +1,10 @@
 """Give each student a mark for what they handed in."""
 
-from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from nncourse.classroom.folders import FolderReader
+from nncourse.classroom.hand_marks import WorkId
 from nncourse.classroom.inbox import HandIn
 from nncourse.classroom.marks import Mark
 from nncourse.classroom.verdicts import Grader
@@ -11,7 +12,7 @@ from nncourse.course import CourseError
 from nncourse.grading.beside import MAX_BESIDE_MEGABYTES
 from nncourse.grading.files import File
 from nncourse.grading.recognition import Origin, Outline
-from nncourse.grading.submission import Work, origin
+from nncourse.grading.submission import Submission, Work, origin
 from nncourse.grading.verdict import Verdict
 from nncourse.kernels.pool import KernelFault
 
@@ -23,18 +24,27 @@ MAX_NAMED = 3  # files that a status names, of any one kind
 class Graded:
     file: File
     verdicts: list[Verdict]
-    left_out: list[str]
+    submission: Submission
 
     @property
-    def rank(self) -> tuple[int, int]:
+    def rank(self) -> tuple[float, float]:
         """By the most that it could score, so that a sure mark never hides a better unsure one."""
-        counts = Counter(verdict.status for verdict in self.verdicts)
-        return counts["correct"] + counts["unsure"], counts["correct"]
+        earned = sum(verdict.earned for verdict in self.verdicts)
+        return earned + sum(
+            v.points - v.earned for v in self.verdicts if v.status == "unsure"
+        ), earned
+
+    @property
+    def is_untouched(self) -> bool:
+        return {verdict.status for verdict in self.verdicts} - {"manual"} == {"not attempted"}
 
 
 class Marker:
-    def __init__(self, grader: Grader) -> None:
-        self.grader = grader
+    def __init__(
+        self, grader: Grader, keep: Callable[[Submission], WorkId] = lambda _: WorkId()
+    ) -> None:
+        """`keep` files the work that counts, for marking and for feedback."""
+        self.grader, self.keep = grader, keep
         key = grader.key
         tasks = {task["name"]: task["names"] for task in key["tasks"]}
         self.outline = Outline(key["exercise"], key["title"], tasks)
@@ -42,15 +52,13 @@ class Marker:
 
     def mark(self, hand_in: HandIn) -> Mark:
         mark = Mark(hand_in.name, hand_in.id, folder=hand_in.folder)
-        if hand_in.late:
-            mark.notes.append("late")
         try:
             self._grade(hand_in, mark)
         except KernelFault as fault:
             mark.grader_fault = True
-            mark.withheld(f"A fault of the grader, so run it again. {fault}")
+            mark.problem = f"A fault of the grader, so run it again. {fault}"
         except CourseError as error:
-            mark.withheld(str(error))
+            mark.problem = str(error)
         if hand_in.doubt:
             mark.hold(hand_in.doubt)
         return mark
@@ -65,13 +73,16 @@ class Marker:
         graded = [self._run(work, file) for file in chosen]
         best = max(graded, key=lambda result: result.rank)
         mark.verdicts, mark.file = best.verdicts, best.file.name
-        mark.needs_attention = bool(mark.unsure)
+        mark.work = self.keep(best.submission)
 
+        written = (self.keep(other.submission).answers for other in graded if other is not best)
+        if any(not answers.items() <= mark.work.answers.items() for answers in written):
+            mark.flag("another notebook has other answers to the tasks that are marked by hand")
         if len(graded) > 1:
             mark.notes.append(f"best of {len(graded)} notebooks: {mark.file}")
-        if best.left_out:
+        if left_out := best.submission.left_out:
             limit = f"{MAX_BESIDE_MEGABYTES} MB"
-            mark.notes.append(f"left out, as over {limit}: {_first_few(best.left_out, ', ')}")
+            mark.notes.append(f"left out, as over {limit}: {_first_few(left_out, ', ')}")
         others = [file for file in origins if file.is_notebook and file not in chosen]
         ignored = work.faults + [self._why_not(file, origins[file]) for file in others]
         if ignored:
@@ -79,9 +90,9 @@ class Marker:
 
         if origins[best.file].doubtful:
             mark.hold(f"{mark.file} has few of this exercise's tasks, and may be other work")
-        elif work.faults and mark.passed < len(best.verdicts):
+        elif work.faults and any(not verdict.passed for verdict in best.verdicts):
             mark.hold("a file that could not be read may hold better answers")
-        elif ignored and all(verdict.status == "not attempted" for verdict in best.verdicts):
+        elif ignored and best.is_untouched:
             mark.hold(f"{mark.file} is untouched, and the answers may be in another file")
         if self._may_be_several_students(hand_in, chosen):
             listed = _first_few([file.name for file in chosen], ", ")
@@ -107,7 +118,7 @@ class Marker:
 
     def _run(self, work: Work, file: File) -> Graded:
         submission = work.with_other_files(file)
-        return Graded(file, self.grader.verdicts(submission), submission.left_out)
+        return Graded(file, self.grader.verdicts(submission), submission)
 
     def _why_not(self, file: File, found: Origin) -> str:
         if found.lesson:

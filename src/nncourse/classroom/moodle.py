@@ -7,11 +7,12 @@ last modified (submission), [online text], last modified (grade), [comments].
 
 import html
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from nncourse.classroom import names
-from nncourse.classroom.enrolment import Enrolled, Match, Roster, Sender, logins, read_scale
+from nncourse.classroom.enrolment import Enrolled, Match, Roster, Sender, Timing, logins, read_scale
 from nncourse.course import CourseError
 from nncourse.outputs import name_cell
 from nncourse.tables.cells import tidy
@@ -36,6 +37,9 @@ STATUS_HEADERS = {
     "状态",
     "狀態",
 }
+LATE = re.compile(r"(?:^| - )(\d[^-]*?) late\b")
+EXTENSION = re.compile(r"Extension granted until:? (.+?)(?: - |$)")
+OUR_COMMENT = "Marking note: "
 NOT_IN_FILE_NAMES = re.compile(r"""[&<>"`|':\\/]""")
 
 
@@ -48,6 +52,7 @@ def is_header(row: list[str], below: list[str]) -> bool:
 class MoodleRoster(Roster):
     platform = "Moodle"
     file_name = "moodle-worksheet.csv"
+    allows_extra_credit = False  # its importer skips such a grade, and says nothing
 
     def __init__(self, path: Path, rows: list[list[str]], assignment: str | None) -> None:
         self.header = rows[0]
@@ -86,14 +91,25 @@ class MoodleRoster(Roster):
         draft = any(self._is_draft(student, sender) for student in found.students)
         return replace(found, draft=draft)
 
-    def upload(self, grades: dict[str, str]) -> list[list[str]]:
+    def upload(self, grades: dict[str, str], reasons: Mapping[str, str] = {}) -> list[list[str]]:
         """Moodle needs the identifier, the grade and its date, under headers spelled to the byte.
-        By the date it protects a grade changed since the download. It would rewrite a comment."""
+        By the date it protects a grade changed since the download. It rewrites a comment that
+        differs in any way, so that column is there only if there is a reason to give."""
+        entered = [student for student in self.students if student.id in grades]
         rows = [self._upload_row(self.header, self.header[self.grade_column])]
-        for student in self.students:
-            if student.id in grades:
-                rows.append(self._upload_row(student.row, grades[student.id]))
+        rows += [self._upload_row(student.row, grades[student.id]) for student in entered]
+        column = self._comment_column()
+        if column and any(reasons.get(student.id) for student in entered):
+            rows[0].append(self.header[column])
+            for row, student in zip(rows[1:], entered):
+                row.append(_comment(student.row[column], reasons.get(student.id, "")))
         return rows
+
+    def _comment_column(self) -> int | None:
+        if "feedback comments" in self.titles:
+            return self.titles.index("feedback comments")
+        is_last_but_one = self.modified_column == len(self.titles) - 2
+        return len(self.titles) - 1 if is_last_but_one and "grade" not in self.titles else None
 
     def _upload_row(self, row: list[str], grade: str) -> list[str]:
         name = [name_cell(row[1])] if self.has_names else []
@@ -110,8 +126,19 @@ class MoodleRoster(Roster):
             logins=logins([cell for cell in details if "@" in cell]),
             grade=cells[self.grade_column],
             row=row,
-            late=any(re.search(r"\d.* late\b", cell) for cell in details),
+            timing=self._timing(cells),
         )
+
+    def _timing(self, cells: list[str]) -> Timing:
+        """Moodle gives it only in words, and only English is read."""
+        details = " - ".join(cells[1 : self.grade_column])
+        late, extension = LATE.search(details), EXTENSION.search(details)
+        if "last modified (submission)" not in self.titles:
+            return Timing(late=True if late else None)
+        time = cells[self.titles.index("last modified (submission)")].strip("-")
+        if not time and not late:
+            return Timing()
+        return Timing(bool(late), time, late[1] if late else "", extension[1] if extension else "")
 
     def _team(self, sender: Sender) -> Match | None:
         written = _in_file_name(sender.name)
@@ -139,7 +166,7 @@ class MoodleRoster(Roster):
         if others := [student.name for student in alike if student not in members]:
             note = f"group {group}, which may also include {', '.join(others)}"
             return Match(members, note, has_unknown_members=True)
-        return Match(members, f"group {group}")
+        return Match(members, f"group {group}", group=group)
 
     def _is_draft(self, student: Enrolled, sender: Sender) -> bool:
         columns = [i for i in range(self.grade_column) if self.titles[i] in STATUS_HEADERS]
@@ -149,6 +176,20 @@ class MoodleRoster(Roster):
         others = {_in_file_name(sender.name), _in_file_name(student.name)}
         cells = [tidy(student.row[column]) for column in columns]
         return any(DRAFT.match(cell) for cell in cells if _in_file_name(cell) not in others)
+
+
+def feedback_name(student: Enrolled) -> str:
+    """Moodle reads the number after the first underscore as a participant's, never a group's."""
+    name = " ".join(names.words(student.name))[:60]
+    return f"{name}_{student.id}_assignsubmission_file/feedback.html"
+
+
+def _comment(exported: str, reason: str) -> str:
+    """The instructor's own comment, then a line of ours in place of any earlier one."""
+    lines = exported.split("\n")
+    kept = "\n".join(line for line in lines if not line.startswith(OUR_COMMENT))
+    ours = OUR_COMMENT + html.escape(" ".join(reason.split()), quote=False) if reason else ""
+    return "\n".join(filter(None, [kept, ours]))
 
 
 def _participant(row: list[str]) -> re.Match[str] | None:

@@ -46,6 +46,11 @@ def could_be(written: str, enrolled: str) -> bool:
     return bool(mine & _without_accents(theirs) or _without_accents(mine) & theirs)
 
 
+def forms(name: str) -> frozenset[str]:
+    """For an index: two names that `could_be` one have a form in common."""
+    return _without_accents(_orders(name))
+
+
 def is_spelled_as(written: str, enrolled: str) -> bool:
     return bool(_spellings(written) & _orders(enrolled))
 

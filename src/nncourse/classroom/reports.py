@@ -1,81 +1,118 @@
-"""What an instructor gets back: grades.csv, a page for each student, and the class summary."""
+"""What an instructor gets back: grades.csv and the class summary."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
 from nncourse.classroom import names
-from nncourse.classroom.marks import Mark
+from nncourse.classroom.enrolment import as_points
+from nncourse.classroom.marks import Mark, TaskMark
+from nncourse.classroom.record import Record, Task
+from nncourse.classroom.rubric import Item, Rubric
 from nncourse.course import digest
-from nncourse.grading.schema import Key
 from nncourse.outputs import spreadsheet
 from nncourse.templating import templates
 
+GRADES = "grades.csv"
 RESERVED = re.compile(r"|con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)  # by Windows
 
-_templates = templates(Path(__file__).with_name("templates"))
+TEMPLATES = templates(Path(__file__).with_name("templates"))
+TEMPLATES.filters["points"] = as_points
 
 
 @dataclass(frozen=True)
 class TaskSummary:
     title: str
     counts: Counter[str]  # by status
+    share: float | None  # of its points that were earned, by those who have a mark for it
     mistakes: list[tuple[str, list[str]]]  # the commonest first, each with who made it
 
 
-def reports(key: Key, marks: list[Mark]) -> Iterator[tuple[str, str]]:
-    """Each file's name and text."""
-    yield "grades.csv", _grades(key, marks)
-    pages = _page_names(marks)
-    feedback = _templates.get_template("feedback.html")
-    for mark, page in zip(marks, pages):
-        if page:
-            yield page, feedback.render(title=key["title"], mark=mark, out_of=len(key["tasks"]))
-    yield "summary.html", _summary(key, marks, pages)
-
-
-def _grades(key: Key, marks: list[Mark]) -> str:
-    tasks = [task["name"] for task in key["tasks"]]
-    rows: list[list[object]] = [["student", "exercise", "score", "max_score", "status", *tasks]]
+def grades_csv(record: Record, marks: list[Mark]) -> str:
+    tasks = [task.name for task in record.tasks]
+    rows = [["student", "exercise", "score", "max_score", "status", *tasks]]
     for mark in marks:
-        sure = {v.task: int(v.passed) for v in mark.verdicts or [] if v.status != "unsure"}
-        by_task = [sure.get(task) for task in tasks]
-        rows.append([mark.name, key["exercise"], mark.score, len(tasks), mark.status, *by_task])
+        score, *by_task = _cells(record, mark)
+        out_of = as_points(record.out_of)
+        rows.append([mark.name, record.exercise, score, out_of, mark.status, *by_task])
     return spreadsheet(rows)
 
 
-def _summary(key: Key, marks: list[Mark], pages: list[str | None]) -> str:
-    tasks = [_task_summary(number, marks) for number in range(len(key["tasks"]))]
+def grade_cells(record: Record, mark: Mark) -> dict[str, str]:
+    """By column. A task that is itself named `score` cannot be told from that column."""
+    score, *by_task = _cells(record, mark)
+    return dict(zip((task.name for task in record.tasks), by_task)) | {"score": score}
+
+
+def summary_page(record: Record, marks: list[Mark], pages: list[str | None], rubric: Rubric) -> str:
     scores = [mark.score for mark in marks if mark.score is not None]
-    return _templates.get_template("summary.html").render(
-        title=key["title"],
+    return TEMPLATES.get_template("summary.html").render(
+        title=record.title,
         students=list(zip(marks, pages)),
         graded=len(scores),
         median=median(scores) if scores else 0,
-        out_of=len(tasks),
-        tasks=sorted(filter(None, tasks), key=lambda task: task.counts["correct"]),
+        out_of=record.out_of,
+        tasks=task_summaries(record, marks, rubric),
     )
 
 
-def _task_summary(number: int, marks: list[Mark]) -> TaskSummary | None:
-    verdicts = [(mark.verdicts[number], mark.name) for mark in marks if mark.verdicts]
-    if not verdicts:
-        return None
+def task_summaries(record: Record, marks: list[Mark], rubric: Rubric) -> list[TaskSummary]:
+    """The hardest first."""
+    by_task = defaultdict(list)
+    for mark in marks:
+        for task in mark.tasks:
+            by_task[task.verdict.task].append((task, mark.name))
+    summaries = [
+        _task_summary(task, by_task[task.name], list(rubric.get(task.name, {}).values()))
+        for task in record.tasks
+        if by_task[task.name]
+    ]
+    return sorted(summaries, key=lambda task: (task.share is None, task.share or 0))
+
+
+def _cells(record: Record, mark: Mark) -> list[str]:
+    by_task = {task.verdict.task: task.points for task in mark.tasks}
+    numbers = [mark.score, *(by_task.get(task.name) for task in record.tasks)]
+    return ["" if number is None else as_points(number) for number in numbers]
+
+
+def _task_summary(task: Task, marks: list[tuple[TaskMark, str]], rubric: list[Item]) -> TaskSummary:
     made_by = defaultdict(list)
-    for verdict, name in verdicts:
-        if verdict.status == "wrong":
-            made_by[verdict.mistake].append(name)
+    for mark, name in marks:
+        for mistake in _mistakes(mark, rubric) if _status(mark) == "wrong" else []:
+            made_by[mistake].append(name)
+    points = [mark.points for mark, _ in marks if mark.points is not None]
     return TaskSummary(
-        title=verdicts[0][0].title,
-        counts=Counter(verdict.status for verdict, _ in verdicts),
+        title=task.title,
+        counts=Counter(_status(mark) for mark, _ in marks),
+        share=sum(points) / len(points) / task.points if points and task.points else None,
         mistakes=sorted(made_by.items(), key=lambda mistake: -len(mistake[1])),
     )
 
 
-def _page_names(marks: list[Mark]) -> list[str | None]:
+def _status(mark: TaskMark) -> str:
+    if mark.points is None:
+        return "unsure"
+    if mark.decision.points is None:
+        return mark.verdict.status
+    return "correct" if mark.points >= mark.verdict.points else "wrong"
+
+
+def _mistakes(mark: TaskMark, rubric: list[Item]) -> list[str]:
+    """Only an instructor reads these, so they may tell of hidden checks."""
+    if mark.verdict.status != "manual":
+        failed = [part for part in mark.verdict.parts if part["status"] == "wrong"]
+        messages = (part["message"] for part in failed if part["message"])
+        return [mark.verdict.revealed().mistake or next(messages, "")]
+    given = mark.decision.items
+    deductions = [item.text for item in given if (item.points or 0) < 0]
+    credits = [item for item in rubric if (item.points or 0) > 0] if given else []
+    return deductions + [f"Missed: {item.text}" for item in credits if item not in given] or [""]
+
+
+def page_names(marks: list[Mark]) -> list[str | None]:
     """Safe on every system, and distinct even where letter case is ignored."""
     stems = [_file_stem(mark.name) for mark in marks]
     counts = Counter(stem.casefold() for stem in stems)
@@ -83,7 +120,7 @@ def _page_names(marks: list[Mark]) -> list[str | None]:
     for mark, stem in zip(marks, stems):
         if counts[stem.casefold()] > 1 or RESERVED.fullmatch(stem):
             stem += "-" + digest(f"{mark.name}/{mark.id}")[:6]
-        pages.append(f"feedback/{stem}.html" if mark.handed_in else None)
+        pages.append(f"feedback/{stem}.html" if mark.handed_in or mark.overridden else None)
     return pages
 
 

@@ -1,5 +1,6 @@
 """Read a Canvas gradebook export or a Moodle grading worksheet, as saved or as saved again."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from nncourse.classroom import canvas, moodle
@@ -13,11 +14,29 @@ MAX_TITLE_ROWS = 20
 UPLOADS = (canvas.CanvasRoster.file_name, moodle.MoodleRoster.file_name)
 
 
+@dataclass(frozen=True)
+class Export:
+    """A roster's cells, and how to find the exercise's column among them."""
+
+    path: str
+    rows: list[list[str]]
+    known_as: list[str]
+    assignment: str | None
+
+
 def read_roster(path: Path, exercise: Exercise, assignment: str | None, encoding: str) -> Roster:
-    rows = _rows(path, encoding)
+    return roster_from(read_export(path, exercise.name, exercise.title, assignment, encoding))
+
+
+def read_export(path: Path, name: str, title: str, assignment: str | None, encoding: str) -> Export:
+    return Export(str(path), _rows(path, encoding), [name, title, title.split(":")[0]], assignment)
+
+
+def roster_from(export: Export) -> Roster:
+    path, rows, assignment = Path(export.path), export.rows, export.assignment
     for start, row in enumerate(rows[:MAX_TITLE_ROWS]):
         if canvas.is_header(row):
-            return canvas.CanvasRoster(path, rows[start:], exercise, assignment)
+            return canvas.CanvasRoster(path, rows[start:], export.known_as, assignment)
     for start, (row, below) in enumerate(zip(rows[:MAX_TITLE_ROWS], rows[1:])):
         if moodle.is_header(row, below):
             return moodle.MoodleRoster(path, rows[start:], assignment)

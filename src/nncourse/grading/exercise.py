@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from nncourse.course import CourseError
+from nncourse.course import CourseError, choose, enclosing_course, installed_course
 from nncourse.grading.data_files import with_files_found
 from nncourse.grading.options import ROLES, check_cell, check_settings, fault
 from nncourse.grading.schema import total
@@ -73,6 +73,12 @@ def exercise_sources(root: Path) -> dict[str, Path]:
                 raise CourseError(f"{sources[path.stem]} and {path} are one exercise. Keep one.")
             sources[path.stem] = path
     return sources
+
+
+def exercise_called(typed: str) -> Exercise:
+    """In the course that one is in, or else the installed one."""
+    known = exercise_sources(enclosing_course() or installed_course())
+    return read_exercise(known[choose([typed], known, "exercise")[0]])
 
 
 def read_exercise(path: Path) -> Exercise:

@@ -1,0 +1,1 @@
+"""The term: every exercise's marks, added up for each student."""

@@ -1,0 +1,228 @@
+"""From a grade folder's record, its hand marks and module.yml to every file of results."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from nncourse.classroom import names
+from nncourse.classroom.corrections import take_corrections, written_rows
+from nncourse.classroom.enrolment import Roster, Timing
+from nncourse.classroom.feedback import ZIPS, Feedback
+from nncourse.classroom.hand_in_times import StatedTime
+from nncourse.classroom.hand_marks import HandMarks
+from nncourse.classroom.marks import Mark
+from nncourse.classroom.record import Entry, Record, open_record, save_record
+from nncourse.classroom.register import (
+    Register,
+    enter_marks,
+    senders_directory,
+    tell_namesakes_apart,
+)
+from nncourse.classroom.reports import GRADES, grades_csv, page_names, summary_page
+from nncourse.classroom.roster import UPLOADS, roster_from
+from nncourse.classroom.scoring import Arrangements, Scorer
+from nncourse.course import CourseError, digest
+from nncourse.grading.verdict import Verdict
+from nncourse.module import Module, read_module
+from nncourse.outputs import OutputFolder, csv_text
+from nncourse.tables.cells import tidy
+
+
+@dataclass(frozen=True)
+class Outcome:
+    lines: list[str]  # to print
+    is_clean: bool  # whether the results can be uploaded without a look
+
+
+@dataclass
+class Results:
+    """One exercise's marks as they now stand. Making them updates the record, but saves nothing."""
+
+    out: Path
+    record: Record
+    module: Module
+    roster: Roster | None
+    hand_marks: HandMarks
+    register: Register
+    warnings: list[str]
+    notices: list[str] = field(default_factory=list)
+
+
+def update(out: Path) -> Outcome:
+    """Write a grade folder's results again, after marking."""
+    with open_record(out) as record:
+        return write_results(out, record)
+
+
+def write_results(
+    out: Path, record: Record, times: Iterable[StatedTime] = (), ran: int | None = None
+) -> Outcome:
+    """`ran` is how many notebooks have just been run. Hold `alone(out)`."""
+    results = current_results(out, record, times)
+    marks, roster = results.register.marks, results.roster
+    pages = page_names(marks)
+    feedback = Feedback(out, record, roster)
+    files: dict[str, str | bytes] = {GRADES: grades_csv(record, marks)}
+    files["summary.html"] = summary_page(record, marks, pages, results.hand_marks.rubric)
+    if roster:
+        reasons = {mark.id: "; ".join(mark.explanations) for mark in marks}
+        files[roster.file_name] = csv_text(roster.upload(results.register.grades, reasons))
+    files |= feedback.files(results.register.rows, pages)
+
+    # A run that is stopped here must not take its own new rows for someone's corrections.
+    save_record(out, record)
+    folder = OutputFolder(out)
+    moved, warnings = _write(folder, files)
+    record.sheets = {name: rows for name, rows in record.sheets.items() if folder.is_edited(name)}
+    record.sheets[moved.get(GRADES, GRADES)] = written_rows(record, marks)
+    save_record(out, record)
+    results.warnings += warnings
+    return _outcome(results, [name for name in files if "/" not in name], ran)
+
+
+def current_results(out: Path, record: Record, times: Iterable[StatedTime] = ()) -> Results:
+    """Corrections typed into grades.csv become hand marks first, so save the record afterwards."""
+    results = _work_out(out, record, times)
+    found = take_corrections(OutputFolder(out), record, results.register.marks)
+    if found.taken:
+        results = _work_out(out, record, times)
+    for row in results.register.rows:
+        if dispute := found.disputed.get(tidy(row.mark.name)):
+            row.mark.hold(dispute)
+            if row.mark.held and row.student:
+                results.register.grades.pop(row.student.id, None)
+                row.grade = ""
+    results.warnings += found.warnings
+    results.notices += found.taken
+    return results
+
+
+def decide(mark: Mark, record: Record, hand_marks: HandMarks) -> None:
+    mark.decisions = {
+        task.name: hand_marks.task(mark.key, task.name, task.points, mark.work)
+        for task in record.tasks
+    }
+
+
+def _work_out(out: Path, record: Record, times: Iterable[StatedTime]) -> Results:
+    source = record.source(out)
+    module = read_module(source.parents[1])
+    homework = module.homework(record.exercise)
+    has_resubmissions = any(len(entry.marks) > 1 for entry in record.entries)
+    if homework.resubmissions != record.resubmissions and has_resubmissions:
+        raise CourseError(f"The resubmission policy has changed. Run `nncourse grade` on {out}.")
+    roster = roster_from(record.export) if record.export else None
+    senders = {entry.key: entry.sender for entry in record.entries}
+    arrangements = Arrangements(
+        module, record.exercise, roster or senders_directory(senders, homework)
+    )
+    warnings = _note_times(record.entries, arrangements, times) + arrangements.warnings
+
+    hand_marks = HandMarks(out)
+    handed_in = [(entry.sender, _decided(entry, record, hand_marks)) for entry in record.entries]
+    scorer = Scorer(arrangements, hand_marks.total, senders, record.out_of)
+    register = enter_marks(handed_in, roster, record.policy, scorer, record.uploaded)
+    tell_namesakes_apart(register.marks)
+    register.rows.sort(key=lambda row: (names.sort_key(row.mark.name), row.mark.name))
+
+    record.works = {mark.key: mark.work for _, mark in handed_in}
+    record.works |= scorer.own_works
+    warnings += hand_marks.unused(record.works, [task.name for task in record.tasks])
+    warnings += roster.warnings if roster else []
+    if scorer.untimed:
+        warnings.append(
+            f"Nothing says when {len(scorer.untimed)} students handed in, so they have no late "
+            "penalty. Give --times, or put `late: none` under this exercise in module.yml."
+        )
+    if digest(source.read_bytes()) != record.source_digest:
+        warnings.append(f"{source} has changed since {out} was graded. Run `nncourse grade` again.")
+    return Results(out, record, module, roster, hand_marks, register, warnings)
+
+
+def _note_times(
+    entries: list[Entry], arrangements: Arrangements, times: Iterable[StatedTime]
+) -> list[str]:
+    """What a roster or the instructor says now is about each sender's latest hand-in."""
+    latest: dict[str, list[Entry]] = {}
+    for entry in entries:
+        receipt = entry.marks[-1].receipt
+        match = arrangements.match(entry.key, entry.sender)
+        for student in match.students:
+            *before, known = (m.receipt.timings.get(student.id, Timing()).time for m in entry.marks)
+            # A roster may be older than these files, or be from after they were sent again.
+            time = student.timing.time
+            if known == time or (not known and time not in before):
+                receipt.timings[student.id] = student.timing
+        for name in {*(f"id {s.id}" for s in match.students), f"sender {entry.sender.name}"}:
+            latest.setdefault(name, []).append(entry)
+
+    warnings = []
+    places: dict[str, StatedTime] = {}
+    for stated in times:
+        called = arrangements.directory.called(stated.student)
+        found = latest.get(f"sender {stated.student}") or (
+            latest.get(f"id {called[0].id}", []) if len(called) == 1 else []
+        )
+        if len(found) != 1:
+            warnings.append(
+                f"{stated.place}: {stated.student} fits {len(found) or 'none'} of the hand-ins."
+            )
+            continue
+        first = places.setdefault(found[0].key, stated)
+        if first.time != stated.time:
+            raise CourseError(f"{stated.place}: {first.place} gives this hand-in another time.")
+        found[0].marks[-1].receipt.time = stated.time
+    return warnings
+
+
+def _decided(entry: Entry, record: Record, hand_marks: HandMarks) -> Mark:
+    """An earlier hand-in keeps the hand marks that it had when it was replaced."""
+    shown, *others = entry.counting(record.resubmissions)
+    decide(shown, record, hand_marks)
+    mark = replace(shown.copy(), others=others)
+    if mark.verdicts is None and any(d.points is not None for d in mark.decisions.values()):
+        mark.verdicts = [
+            Verdict(t.name, t.title, "unsure", mark.problem, points=t.points) for t in record.tasks
+        ]
+    if len(entry.marks) > 1 and not others:
+        mark.notes.append(f"the {record.resubmissions} of {len(entry.marks)} hand-ins")
+    return mark
+
+
+def _write(
+    folder: OutputFolder, files: Mapping[str, str | bytes]
+) -> tuple[dict[str, str], list[str]]:
+    """Leaves no earlier upload under the name to upload. Says what became of edited files."""
+    uploads = [Path(name) for name in (*UPLOADS, *ZIPS.values())]
+    earlier = ["feedback/*.html", "grades.new*.csv", *(f"{u.stem}*{u.suffix}" for u in uploads)]
+    moved = folder.write(files, tidy=earlier)
+    warnings = [
+        f"{folder.path / name} has been edited, so the new one is {instead}."
+        for name, instead in moved.items()
+    ]
+    for name in map(str, uploads):
+        if name not in files and (kept := folder.set_aside(name)):
+            warnings.append(f"{folder.path / name} is out of date. Your edits are in {kept}.")
+    return moved, warnings
+
+
+def _outcome(results: Results, files: list[str], ran: int | None) -> Outcome:
+    marks = results.register.marks
+    graded = sum(mark.score is not None for mark in marks)
+    just_now = "" if ran is None else f" ({ran} notebooks run just now)"
+    lines = [f"{graded} of {len(marks)} students graded{just_now}."]
+    for mark in marks:
+        if mark.needs_attention or not mark.handed_in or "shares a name" in mark.status:
+            lines.append(f"  {mark.name}: {mark.status}")
+    waiting = sum(bool(m.unmarked) and m.score is None and not m.excused for m in marks)
+    if waiting:
+        lines.append(f"{waiting} wait for marks by hand: run `nncourse mark {results.out}`.")
+    lines += [*results.notices, *results.warnings]
+    lines.append(f"In {results.out}: {', '.join(files)} and feedback/.")
+    is_clean = not (results.warnings or waiting or any(mark.needs_attention for mark in marks))
+    return Outcome(list(map(printable, lines)), is_clean)
+
+
+def printable(line: str) -> str:
+    """A file's name could hold orders for the terminal."""
+    return "".join(c if c.isprintable() else "?" for c in line)

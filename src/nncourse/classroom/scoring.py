@@ -1,0 +1,182 @@
+"""From a hand-in's verdicts to one student's mark: hand marks, then module.yml's policies."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+from datetime import datetime
+
+from nncourse.classroom import names
+from nncourse.classroom.enrolment import (
+    Directory,
+    Enrolled,
+    Match,
+    Roster,
+    Sender,
+    Timing,
+)
+from nncourse.classroom.hand_marks import Decision, WorkId, student_key
+from nncourse.classroom.lateness import Deadline, Lateness
+from nncourse.classroom.marks import Mark
+from nncourse.course import CourseError
+from nncourse.module import Homework, Module, Named
+
+UNSAID = (
+    "Canvas may take a late penalty too; in module.yml, under `late`, add `applied by: canvas` or "
+    "`applied by: nncourse`"
+)
+
+
+class Arrangements:
+    """Who, of these students, has an extension, is excused or is in a group."""
+
+    def __init__(self, module: Module, exercise: str, directory: Directory) -> None:
+        self.module, self.directory = module, directory
+        self.homework = homework = module.homework(exercise)
+        self.warnings: list[str] = []
+        self.excused = {student.id for student in self._find(homework.excused)}
+        self.extensions: dict[str, datetime] = {}
+        self.possible_extensions: dict[str, Named] = {}
+        for named, date in homework.extensions.items():
+            found = self._find([named])
+            for student in found:
+                self.extensions[student.id] = max(date, self.extensions.get(student.id, date))
+            for student in [] if found else directory.resembling(named.name):
+                self.possible_extensions[student.id] = named
+        self.groups = {group: self._find(members) for group, members in homework.groups.items()}
+        self._group_of: dict[str, str] = {}
+        for group, members in self.groups.items():
+            for student in members:
+                if self._group_of.setdefault(student.id, group) != group:
+                    other = self._group_of[student.id]
+                    place = module.place(homework.groups[group][0])
+                    raise CourseError(f"{place}: {student.name} is in both {other} and {group}.")
+
+    def deadline(self, student: Enrolled) -> Deadline:
+        return Deadline(self.homework, self.extensions.get(student.id), self.module.zone)
+
+    def match(self, key: str, sender: Sender) -> Match:
+        """Work from one member of a group, or under the group's name, is the whole group's."""
+        if isinstance(self.directory, Roster):
+            match = self.directory.match(sender)
+        else:
+            student = self.directory.by_id.get(key)
+            match = Match([student]) if student else Match(note="its group has no members")
+        if match.group:
+            return match
+        if match.students:
+            group = self._group_of.get(match.students[0].id)
+        else:
+            group = None if sender.platform else group_called(sender.name, self.homework)
+        if group is None or not self.groups[group]:
+            return match
+        return Match(self.groups[group], f"group {group}", draft=match.draft, group=group)
+
+    def _find(self, listed: Iterable[Named]) -> list[Enrolled]:
+        students = {}
+        for named in listed:
+            found = self.directory.called(named.name)
+            if len(found) == 1:
+                students[found[0].id] = found[0]
+            # With no roster, a name that fits nobody may be of someone who handed nothing in.
+            elif isinstance(self.directory, Roster) or self.directory.resembling(named.name):
+                problem = f"{named.name} fits {len(found) or 'none'} of the students"
+                advice = "Use their ID or e-mail address, as the roster has it."
+                self.warnings.append(f"{self.module.place(named)}: {problem}. {advice}")
+        return list(students.values())
+
+
+class Scorer:
+    def __init__(
+        self,
+        arrangements: Arrangements,
+        total: Callable[[str, WorkId], Decision] = lambda key, work: Decision(),
+        keys: Collection[str] = (),
+        out_of: float = 0,
+    ) -> None:
+        """`total` is what a person has decided, and `keys` are those of the class's hand-ins."""
+        self.arrangements, self.total, self.keys, self.out_of = arrangements, total, keys, out_of
+        self.untimed: set[str] = set()  # students of whom nothing says whether they were late
+        self.own_works: dict[str, WorkId] = {}
+
+    @property
+    def homework(self) -> Homework:
+        return self.arrangements.homework
+
+    def mark(self, student: Enrolled, sender: Sender, shown: Mark) -> tuple[Mark, Lateness]:
+        """Of the hand-ins that could count, the one that does. Its total is not yet decided."""
+        attempts = [self._attempt(student, sender, mark) for mark in [shown, *shown.others]]
+        mark, lateness = max(attempts, key=lambda attempt: rank(attempt[0]))
+        if mark is not attempts[0][0]:
+            mark.notes.append("an earlier hand-in counts, as the best")
+            if mark.score is None:
+                mark.flag("it can no longer be marked task by task, so override the total")
+        if lateness.untimed:
+            self.untimed.add(student.id)
+        mark.total = self.total(shown.key, shown.work)
+        self._own_total(student, mark, shown)
+        return mark, lateness
+
+    def absent(self, student: Enrolled) -> Mark:
+        mark = Mark(student.name, student.id if student.row else "", out_of=self.out_of)
+        mark.excused = student.id in self.arrangements.excused
+        self._own_total(student, mark, mark)
+        return mark
+
+    def _own_total(self, student: Enrolled, mark: Mark, shown: Mark) -> None:
+        key = student_key(student.id or student.name)
+        # In Moodle a group and a student can have one number.
+        mark.own_key = f"student-{key}" if key in self.keys else key
+        self.own_works[mark.own_key] = shown.work
+        if (own := self.total(mark.own_key, shown.work)) != Decision():
+            comments = mark.total.comments + own.comments
+            is_decided = own.points is not None or own.doubt
+            mark.total = replace(own if is_decided else mark.total, comments=comments)
+
+    def _attempt(self, student: Enrolled, sender: Sender, shared: Mark) -> tuple[Mark, Lateness]:
+        mark = shared.copy()
+        mark.out_of, mark.excused = self.out_of, student.id in self.arrangements.excused
+        timing = mark.receipt.timings.get(student.id, Timing())
+        found = self.arrangements.deadline(student).lateness(mark.receipt, timing)
+        policy = self.homework.late
+        if found.share and not found.doubt and not policy.by_platform:
+            found = replace(found, doubt=self._doubt_of_penalty(student, sender))
+
+        mark.lateness = found.note
+        if found.doubt:
+            mark.hold(found.doubt)
+        if policy.by_platform and (found.share != 0 or found.note.startswith("late")):
+            mark.platform_penalty = found.share if policy.has_penalty else None
+        elif found.share and not found.doubt:
+            mark.penalty = found.share
+        if found.untimed:
+            mark.notes.append("hand-in time not known")
+        return mark, found
+
+    def _doubt_of_penalty(self, student: Enrolled, sender: Sender) -> str:
+        if named := self.arrangements.possible_extensions.get(student.id):
+            return (
+                f"the extension for {named.name}, on line {named.line} of module.yml, may be theirs"
+            )
+        return UNSAID if sender.platform == "Canvas" and not self.homework.late.applied_by else ""
+
+
+def group_called(name: str, homework: Homework) -> str | None:
+    return next((g for g in homework.groups if names.words(g) == names.words(name)), None)
+
+
+def rank(mark: Mark) -> tuple[float, bool]:
+    """By the most that it could score, so that a sure mark never hides a better unsure one."""
+    return mark.most, mark.score is not None and not mark.held
+
+
+def one_for_group(found: list[tuple[Mark, Lateness]], resubmissions: str) -> Mark | None:
+    """Where several members each handed in the group's work. None if it would be a guess."""
+    marks = [mark for mark, _ in found]
+    if len({mark.work.whole for mark in marks}) == 1:
+        # Only one of the copies needs marking.
+        return max(marks, key=lambda mark: (not mark.held, -mark.penalty, mark.score is not None))
+    if resubmissions == "best":
+        return max(marks, key=rank)
+    by_time = {lateness.time: mark for mark, lateness in found if lateness.time}
+    if len(by_time) < len(found):
+        return None
+    return by_time[max(by_time) if resubmissions == "latest" else min(by_time)]

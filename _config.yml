@@ -8,13 +8,18 @@ repository:
   url: ""
   branch: main
 
+# To keep that repository private, send students to a second one: see docs/secrets.md.
+# students:
+#   url: https://github.com/owner/course-for-students
+#   branch: students
+
 # Each address gives a button on every notebook's page. Leave one empty to have no such button.
 launch_buttons:
   binderhub_url: https://mybinder.org
   jupyterhub_url: ""
 
 html:
-  # Where the site is published. If set, links in downloaded notebooks point there.
+  # Where the site is published. If set, downloaded notebooks link there and install from there.
   baseurl: ""
 
 only_build_toc_files: true

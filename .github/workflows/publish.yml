@@ -4,15 +4,74 @@ on:
   push:
     branches: [main]
   pull_request:
+  workflow_dispatch:
+  # Opens exercises and their solutions on the dates in module.yml.
+  schedule:
+    - cron: "7 * * * *"
 
 permissions:
   contents: read
+
+# One at a time. An hourly run has its own queue, or it would cancel a push that is waiting.
+concurrency: publish-${{ github.ref }}-${{ github.event_name }}
 
 env:
   PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
 
 jobs:
+  # A scheduled run goes on only if module.yml now opens more than was last published.
+  due:
+    runs-on: ubuntu-latest
+    outputs:
+      go: ${{ github.event_name != 'schedule' || (steps.tried.outcome == 'success' && steps.tried.outputs.cache-hit != 'true') }}
+      stamp: ${{ steps.dates.outputs.stamp }}
+      students: ${{ steps.dates.outputs.students }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - id: dates
+        run: |
+          pip install --quiet --constraint requirements.txt click jupytext python-dateutil
+          PYTHONPATH=src python -m nncourse schedule > schedule.txt
+          cat schedule.txt
+          {
+            echo "day=$(date --utc +%F)"
+            if grep --quiet "^Keep this course's repository private" schedule.txt; then
+              echo "stamp=$GITHUB_SHA-$(sha256sum < schedule.txt | cut -c 1-16)"
+            fi
+            if grep --quiet "^The students' repository is" schedule.txt; then
+              echo "students=true"
+            fi
+          } >> "$GITHUB_OUTPUT"
+      - id: published
+        if: github.event_name == 'schedule' && steps.dates.outputs.stamp
+        uses: actions/cache/restore@v4
+        with:
+          path: schedule.txt
+          key: published-${{ steps.dates.outputs.stamp }}
+          lookup-only: true
+      # A course that fails its tests is tried again daily, not hourly.
+      - id: tried
+        if: github.event_name == 'schedule' && steps.dates.outputs.stamp && steps.published.outputs.cache-hit != 'true'
+        uses: actions/cache@v4
+        with:
+          path: schedule.txt
+          key: tried-${{ steps.dates.outputs.stamp }}-${{ steps.dates.outputs.day }}
+
+  privacy:
+    if: github.event_name == 'push' && needs.due.outputs.stamp && !github.event.repository.private
+    needs: due
+    runs-on: ubuntu-latest
+    steps:
+      - run: |
+          echo "::error::This repository is public, so anyone can read solutions/. See docs/secrets.md."
+          exit 1
+
   test:
+    if: needs.due.outputs.go == 'true'
+    needs: due
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
@@ -31,13 +90,20 @@ jobs:
       - uses: actions/upload-pages-artifact@v3
         with:
           path: _build/html
+      - name: Update the students' repository
+        if: needs.due.outputs.students && github.event_name != 'pull_request' && github.ref_name == 'main'
+        env:
+          GH_TOKEN: ${{ secrets.STUDENTS_TOKEN }}
+        run: |
+          : "${GH_TOKEN:?Add the secret STUDENTS_TOKEN, as docs/secrets.md says}"
+          gh auth setup-git
+          .venv/bin/nncourse export students --push
 
   # Colab opens only .ipynb files that are in a GitHub repository, so they get a branch.
   notebooks:
-    if: github.event_name == 'push'
+    if: github.event_name != 'pull_request' && github.ref_name == 'main'
     needs: test
     runs-on: ubuntu-latest
-    concurrency: notebooks
     permissions:
       contents: write
     steps:
@@ -54,10 +120,9 @@ jobs:
           git push --force origin notebooks
 
   pages:
-    if: github.event_name == 'push'
-    needs: test
+    if: github.event_name != 'pull_request' && github.ref_name == 'main'
+    needs: [due, test]
     runs-on: ubuntu-latest
-    concurrency: pages
     permissions:
       pages: write
       id-token: write
@@ -67,3 +132,9 @@ jobs:
     steps:
       - id: deploy
         uses: actions/deploy-pages@v4
+      - run: echo published > schedule.txt
+      - if: needs.due.outputs.stamp
+        uses: actions/cache/save@v4
+        with:
+          path: schedule.txt
+          key: published-${{ needs.due.outputs.stamp }}

@@ -19,23 +19,39 @@ from nncourse.course import (
     write_atomically,
 )
 from nncourse.outputs import OutputFolder
+from nncourse.students.command import is_students_package, schedule, students
 from nncourse.updating.command import init, update
 
 MISSING = (
     "this command needs {}, which is not installed. Install the course again with `[book]` "
     'after its address; in a course\'s folder, that is: pip install ".[book]"'
 )
+MISSING_FOR_STUDENTS = (
+    "this command needs {}, which is not installed. To add what it needs, run: "
+    'pip install "nncourse[grading]"'
+)
 FOLDER = click.Path(file_okay=False, path_type=Path)
+PREVIEW = click.option(
+    "--preview",
+    default="",
+    metavar="DATE",
+    help="See the site as it will be then, or with `all` whole. It goes in _build/preview.",
+)
+STUDENTS_COMMANDS = ("check", "compare")
 
 
 class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(STUDENTS_COMMANDS) if is_students_package() else super().list_commands(ctx)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except CourseError as error:
             click.echo(f"Error: {error}", err=True)
         except ModuleNotFoundError as error:
-            click.echo(f"Error: {MISSING.format(error.name)}", err=True)
+            advice = MISSING_FOR_STUDENTS if is_students_package() else MISSING
+            click.echo(f"Error: {advice.format(error.name)}", err=True)
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -52,24 +68,29 @@ def main() -> None:
     """
     # On Windows, redirected output would otherwise have no ✓ and no student's accents.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    command = click.get_current_context().invoked_subcommand
+    if is_students_package() and command not in STUDENTS_COMMANDS:
+        raise CourseError(f"This is the students' package, and `{command}` needs the whole course.")
 
 
 @main.command()
 @click.option("--pdf", is_flag=True, help="Also print the PDFs. Needs Chrome, Chromium or Edge.")
-def build(pdf: bool) -> None:
+@PREVIEW
+def build(pdf: bool, preview: str) -> None:
     """Run the lessons and build the site in _build/html."""
-    click.echo(f"The site is in {_built_site(pdf)}")
+    click.echo(f"The site is in {_built_site(pdf, preview)}")
 
 
 @main.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
-def serve(port: int) -> None:
+@PREVIEW
+def serve(port: int, preview: str) -> None:
     """Serve the site on this machine, and refresh it after each edit."""
     root = working_course()
     from nncourse.book.serve import serve
 
     try:
-        serve(root, port)
+        serve(root, port, preview)
     except KeyboardInterrupt:
         click.echo("Stopped.")
 
@@ -158,13 +179,15 @@ def exercises(names: tuple[str, ...], seeds: int, listing: bool) -> None:
 @main.command()
 @click.argument("names", nargs=-1)
 @click.option("--out", type=FOLDER, required=True)
-@click.option("--solutions", is_flag=True, help="Fill the answers in.")
-def release(names: tuple[str, ...], out: Path, solutions: bool) -> None:
-    """Write the student pack: exercise notebooks with their data."""
+@click.option("--solutions", is_flag=True, help="Fill the answers in, whatever the date.")
+@click.option("--as-of", default="", metavar="DATE", help="Make the pack for a later day.")
+def release(names: tuple[str, ...], out: Path, solutions: bool, as_of: str) -> None:
+    """Write the student pack: the open exercises, their data and the students' package."""
     root = enclosing_course() or installed_course()
-    from nncourse.grading.release import write_pack
+    from nncourse.students.pack import release
+    from nncourse.students.schedule import read_schedule
 
-    _report(write_pack(root, _exercise_sources(root, names), out, solutions))
+    _report(release(read_schedule(root, as_of), names, out, solutions))
 
 
 main.add_command(grade)
@@ -173,11 +196,15 @@ main.add_command(gradebook)
 main.add_command(compare)
 main.add_command(init)
 main.add_command(update)
+main.add_command(schedule)
 
 
 @main.group()
 def export() -> None:
     """Write the course in another form."""
+
+
+export.add_command(students)
 
 
 @export.command()
@@ -238,11 +265,11 @@ def gradescope(name: str, out: Path) -> None:
     click.echo(file)
 
 
-def _built_site(pdf: bool = False) -> Path:
+def _built_site(pdf: bool = False, preview: str = "") -> Path:
     root = working_course()
     from nncourse.book.build import Book
 
-    with Book(root, pdf) as book:
+    with Book(root, pdf, preview=preview) as book:
         if not book.build():
             sys.exit("The build failed. Each fault is listed above, with its file and line.")
         if pdf:

@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+from datetime import datetime
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Self
@@ -11,22 +12,27 @@ from sphinx.application import ENV_PICKLE_FILENAME, Sphinx
 from sphinx.cmd.build import handle_exception
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
-from nncourse.book.extension import build_lock
+from nncourse.book.extension import PACKAGE_WANTED, build_lock
 from nncourse.book.search import index as search
 from nncourse.course import CourseError, write_atomically
-from nncourse.notebooks.repository import read_repository
+from nncourse.students.schedule import read_schedule
 
 
 class Book(contextlib.ExitStack):
     """A context manager. With `pdf`, pages link to the PDFs, which the caller then prints.
 
-    With `served`, the search has no index until the caller asks for one.
+    With `served`, the search's index and the students' package wait until the caller asks.
+    A `preview` of another date goes to a folder of its own, which nothing publishes.
     """
 
-    def __init__(self, root: Path, pdf: bool = False, served: bool = False) -> None:
+    def __init__(
+        self, root: Path, pdf: bool = False, served: bool = False, preview: str = ""
+    ) -> None:
         super().__init__()
-        self.root, self.pdf, self.served = root, pdf, served
-        self.site, self._state = root / "_build" / "html", root / "_build" / ".doctrees"
+        self.root, self.pdf, self.served, self.preview = root, pdf, served, preview
+        self.site = root / "_build" / ("preview" if preview else "html")
+        self._state = root / "_build" / (".preview-doctrees" if preview else ".doctrees")
+        self.good_until: datetime | None = None  # when a date in module.yml outdates the site
         self.lock = build_lock(self.site)
         self._app: Sphinx | None = None
         self._dates: list[int] = []
@@ -37,7 +43,11 @@ class Book(contextlib.ExitStack):
 
     def build(self) -> bool:
         """Whether the build was free of warnings. The site is written either way."""
-        read_repository(self.root)  # a fault in _config.yml gets a sentence, not a traceback
+        self.good_until = None
+        schedule = read_schedule(self.root, self.preview)
+        schedule.repository()  # a fault in _config.yml gets a sentence, not a traceback
+        if not self.preview:
+            self.good_until = schedule.next_change
         self.lock.acquire()
         try:
             settings = self._setting_dates()
@@ -75,6 +85,13 @@ class Book(contextlib.ExitStack):
                 raise CourseError("The last build stopped, so there is nothing to search.")
             search.make_if_missing(self.site, self._app.env.found_docs)
 
+    def package(self) -> None:
+        """Make the students' package."""
+        with self.lock:
+            if not self._app:
+                raise CourseError("The last build stopped, so there is no package.")
+            self._app.emit(PACKAGE_WANTED)
+
     def _start(self) -> Sphinx:
         self.close()
         self.enter_context(patch_docutils(None))
@@ -85,6 +102,7 @@ class Book(contextlib.ExitStack):
         )
         config["course_pdf"] = self.pdf
         config["course_served"] = self.served
+        config["course_preview"] = self.preview
         app: Any = Sphinx(self.root, None, self.site, self._state, "html", config, status=None)
         assets = [app.registry.js_files, app.registry.css_files]
         assets += [app.builder._js_files, app.builder._css_files]

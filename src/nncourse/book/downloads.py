@@ -1,42 +1,48 @@
 """Keep the site's downloads in step with its pages."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from nncourse.book.execution import Result
 from nncourse.book.export.slides import deck
 from nncourse.book.lecture import LECTURE
-from nncourse.book.page import FOLDERS
+from nncourse.book.withheld import files_read
 from nncourse.course import write_atomically
+from nncourse.notebooks.files import wheel_name
+from nncourse.notebooks.repository import REQUIREMENTS
 from nncourse.outputs import archive
+from nncourse.students.material import course_files
+from nncourse.students.package import wheel
+from nncourse.students.schedule import Schedule
 
 SLIDES = "downloads/lecture.html"
 NOTEBOOKS = "downloads/notebooks.zip"
 
 
-def refresh(site: Path, pages: set[str], results: Mapping[str, Result], written: set[str]) -> None:
+def still_good(site: Path, pages: set[str]) -> Iterator[str]:
+    """The downloads that a sweep is to leave. The package is not one: it is always made anew."""
+    yield NOTEBOOKS
+    yield from (f"downloads/{file.name}" for file in site.glob("downloads/*.pdf"))
+    if LECTURE in pages:
+        yield SLIDES
+
+
+def refresh(site: Path, results: Mapping[str, Result], written: set[str]) -> None:
     """After a build that wrote the pages named in `written`."""
-    notebooks = sorted(
-        site / "notebooks" / result.notebook_path
-        for result in results.values()
-        if result.notebook_path
-    )
-    former = [
-        site / "notebooks" / result.former_notebook_path
-        for result in results.values()
-        if result.former_notebook_path
-    ]
-    # Sphinx would go on publishing a page, such as a solution, that has left the book.
-    wanted = {*notebooks, *former, *(site / f"{name}.html" for name in pages)}
-    patterns = ["notebooks/*/*.ipynb", *(f"{folder}/*.html" for folder in FOLDERS)]
-    stale = {file for pattern in patterns for file in site.glob(pattern)} - wanted
     if written:
-        stale.update(site.glob("downloads/*.pdf"))
-        files = {file.relative_to(site).as_posix(): file.read_bytes() for file in notebooks}
-        write_atomically(site / NOTEBOOKS, archive(files))
-    if LECTURE not in pages:
-        stale.add(site / SLIDES)
-    elif LECTURE in written:
+        for file in site.glob("downloads/*.pdf"):
+            file.unlink()
+        paths = (result.notebook_path for result in results.values())
+        names = sorted(f"notebooks/{path}" for path in paths if path)
+        write_atomically(site / NOTEBOOKS, archive({n: (site / n).read_bytes() for n in names}))
+    if LECTURE in written:
         write_atomically(site / SLIDES, deck(site))
-    for file in stale:
-        file.unlink(missing_ok=True)
+
+
+def write_package(site: Path, results: Mapping[str, Result], schedule: Schedule) -> None:
+    """The students' package, and the file by which a notebook finds it."""
+    name = f"downloads/{wheel_name()}"
+    material = course_files(schedule, read=files_read(results.values()))
+    write_atomically(site / name, wheel(material))
+    if address := schedule.repository().site:
+        write_atomically(site / REQUIREMENTS, f"nncourse @ {address}/{name}\n")

@@ -16,7 +16,7 @@ from nncourse.book.page import Page, Problem, read_page
 from nncourse.book.rules import run_problems, source_problems
 from nncourse.course import CourseError, digest
 from nncourse.grading.key import traced_key
-from nncourse.grading.release import student_notebook
+from nncourse.grading.release import own_data, student_notebook
 from nncourse.grading.schema import Key
 from nncourse.grading.sheet import OnPage, on_page
 from nncourse.kernels import libraries
@@ -70,8 +70,10 @@ class Result:
 
     def notebook(self, repository: Repository) -> NotebookNode:
         """A lesson with its outputs, or an exercise ready to be solved."""
+        data = []
         if self.page.exercise and self.key:
             notebook = student_notebook(self.page.exercise, self.key)
+            data = own_data(self.page.exercise, self.key)
         else:
             cells = self.page.executed(self.run)
             for cell, source in zip(cells, self.page.cells):
@@ -85,7 +87,7 @@ class Result:
                     if "execution_count" in part:
                         part.execution_count = count
             notebook = new_notebook(cells)
-        return standalone(notebook, posixpath.dirname(self.page.name) or ".", repository)
+        return standalone(notebook, posixpath.dirname(self.page.name) or ".", repository, data)
 
 
 def kernels() -> Kernels:

@@ -1,5 +1,6 @@
 """The Sphinx extension named in `_config.yml`. It is the whole of the build."""
 
+import glob
 import json
 from collections import Counter
 from collections.abc import Iterator
@@ -16,8 +17,8 @@ from sphinx.environment import BuildEnvironment
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
 
-from nncourse.book import downloads, on_page, progress, site
-from nncourse.book.execution import Result, run_pages
+from nncourse.book import downloads, on_page, progress, site, withheld
+from nncourse.book.execution import Result, kernels, run_pages
 from nncourse.book.explorables import palette_css, unknown_kinds
 from nncourse.book.figures import diagram_names
 from nncourse.book.fonts import write_fonts
@@ -27,14 +28,17 @@ from nncourse.book.originals import deleted_pages
 from nncourse.book.page import FOLDERS, Problem, is_run, page_names
 from nncourse.book.quotes import quoted_pages, with_quotes
 from nncourse.book.recaps import unrecorded
-from nncourse.book.runtime import runtime
+from nncourse.book.runtime import Runtime, runtime
 from nncourse.book.search import index as search
+from nncourse.book.sweep import sweep
 from nncourse.course import PACKAGE, digest, write_atomically
-from nncourse.notebooks.repository import Repository, read_repository
+from nncourse.notebooks.repository import Repository
+from nncourse.students.schedule import Schedule, read_schedule
 
 basicConfig()  # or the theme's code colours turn on INFO messages for every library
 logger = logging.getLogger(__name__)
 HERE = Path(__file__).parent
+PACKAGE_WANTED = "course-package-wanted"  # an event, for `serve`
 
 
 def build_lock(outdir: Path) -> BaseFileLock:
@@ -50,8 +54,9 @@ class Build:
     def __init__(self, app: Sphinx) -> None:
         self.root, self.out = Path(app.srcdir).resolve(), Path(app.outdir)
         self.edition = site.Edition(Repository(), (), False)
+        self.schedule: Schedule | None = None
         self.ran: dict[str, Result] = {}
-        self.results: dict[str, Result] = {}  # of the book's pages, with quotations filled in
+        self.results: dict[str, Result] = {}  # as published, with quotations filled in
         self.written: set[str] = set()
         # Sphinx warns only about pages that it reads or writes, so a fault would pass the next,
         # unchanged build. Pages stay on this list until a build of them has no warning.
@@ -74,6 +79,14 @@ class Build:
         config.templates_path = [str(HERE / "templates"), *config.templates_path]
         config.html_static_path = [*config.html_static_path, str(HERE / "static")]
 
+    def admit_only_listed(self, app: Sphinx, config: Config) -> None:
+        """`only_build_toc_files` excludes what is there now, but `serve` meets new files."""
+        if config.external_toc_exclude_missing:
+            contents = config.external_site_map
+            listed = [*map(glob.escape, contents), *contents.globs()]
+            suffixes = ["", *config.source_suffix]
+            config.include_patterns = sorted(name + end for name in listed for end in suffixes)
+
     def start(self, app: Any) -> None:
         app.builder.search = False  # Sphinx's own index would hold every hint and solution
 
@@ -83,26 +96,43 @@ class Build:
         names = sorted(name for name in env.found_docs if is_run(self.root, name, not_run))
         known = {*page_names(self.root, *FOLDERS), *deleted_pages(self.root)}
         left_out = tuple(sorted(known - env.found_docs))
-        self.edition = site.Edition(read_repository(self.root), left_out, app.config.course_pdf)
+        schedule = self.schedule = read_schedule(self.root, app.config.course_preview)
+        repository = schedule.repository()
         ran = {r.page.name: r for r in run_pages(self.root, names, self.ran)}
         quoted = {name for result in ran.values() for name in quoted_pages(result.page)} - set(ran)
         self.ran = ran | {r.page.name: r for r in run_pages(self.root, quoted, self.ran)}
-        if any(result.on_page for result in ran.values()):
-            self.edition = replace(self.edition, runtime=runtime())
 
-        stamps, figures = {}, Counter(diagram_names(self.root))
-        self.results, self.written = {}, set()
+        # Whole pages are checked, so that a faulty solution fails now, and not on its day.
+        whole, figures = {}, Counter(diagram_names(self.root))
         for name in names:
             result = with_quotes(self.ran[name], self.ran)
             if more := [*_twins(result, figures), *unknown_kinds(result), *unrecorded(result.page)]:
                 result = replace(result, problems=result.problems + more)
             for problem in result.problems:
                 logger.warning(problem.message, location=f"{result.page.path}:{problem.line}")
-            self.results[name], stamps[name] = result, self.edition.stamp(result)
+            whole[name] = result
+        in_part = [name for name in names if withheld.is_withheld(name, schedule)]
+        parts = kernels().map(lambda name: withheld.as_published(whole[name], schedule), in_part)
+        self.results = whole | {part.page.name: with_quotes(part, self.ran) for part in parts}
+        self.written = set()
+        self.edition = site.Edition(
+            repository,
+            left_out,
+            app.config.course_pdf,
+            runtime() if any(result.on_page for result in self.results.values()) else Runtime(),
+            {name: withheld.headings(self.results[name]) for name in in_part},
+            app.config.course_preview,
+        )
+
+        stamps = {name: self.edition.stamp(result) for name, result in self.results.items()}
         before, env.course_stamps = getattr(env, "course_stamps", {}), stamps
+        stale = {name for name, stamp in stamps.items() if before.get(name) != stamp}
+        env.course_files = {
+            name: site.side_names(result) if name in stale else env.course_files[name]
+            for name, result in self.results.items()
+        }
         if self.unfinished.exists():
             return sorted(env.found_docs)
-        stale = {name for name, stamp in stamps.items() if before.get(name) != stamp}
         return sorted((stale | self._still_unproven()) & env.found_docs)
 
     def note_reading(self, app: Sphinx, env: BuildEnvironment, names: Any) -> None:
@@ -130,6 +160,11 @@ class Build:
         self.note_reading(app, env, affected)
         return affected
 
+    def withdraw(self, app: Sphinx, env: Any) -> None:
+        if app.builder.name == "html":
+            ours = [file for files in env.course_files.values() for file in files]
+            sweep(self.out, env, [*ours, *downloads.still_good(self.out, env.found_docs)])
+
     def write(self, app: Sphinx, name: str, template: str, context: Any, doctree: Any) -> None:
         if menu := context.get("generate_toctree_html"):
             # The theme leaves the menu's folds without a name for a screen reader.
@@ -138,13 +173,15 @@ class Build:
                 "<summary>", named
             )
         self.written.add(name)
+        if name.startswith("solutions/"):
+            context["sourcename"] = ""  # or `html_copy_source` would publish its hidden checks
         if result := self.results.get(name):
             bar = site.buttons(result, self.edition.repository)
             body = keep_punctuation(context["body"]).replace("</h1>", f"</h1>{bar}", 1)
             body = on_page.with_tasks(body, result, self.edition.runtime)
             if result.on_page:
                 context["metatags"] += on_page.import_map(self.edition.runtime)
-            context["body"] = body + site.helper_links(result)
+            context["body"] = site.preview_notice(self.edition) + body + site.helper_links(result)
             for file, content in site.side_files(result, self.edition.repository):
                 write_atomically(self.out / file, content)
             progress.write_questions(self.out, name, body)
@@ -155,10 +192,11 @@ class Build:
                 write_fonts(self.out / "_static", self.root / "_build" / "cache" / "fonts")
                 write_atomically(self.out / "_static" / "palette.css", palette_css(self.root))
             if not error and app.builder.name == "html":
-                downloads.refresh(self.out, app.env.found_docs, self.results, self.written)
+                downloads.refresh(self.out, self.results, self.written)
                 search.discard_if_stale(self.out, app.env.found_docs)
                 if not app.config.course_served:
                     search.make_if_missing(self.out, app.env.found_docs)
+                    self.write_package(app)
                 on_page.refresh(self.out, list(self.results.values()), self.edition.runtime)
                 progress.write_manifest(self.out, app.env, self.results)
             if not error:
@@ -169,6 +207,10 @@ class Build:
                 self.unproven.unlink(missing_ok=True)
         finally:
             self.lock.release()
+
+    def write_package(self, app: Sphinx) -> None:
+        if self.schedule:
+            downloads.write_package(self.out, self.results, self.schedule)
 
     def _still_unproven(self) -> set[str]:
         return set(json.loads(self.unproven.read_bytes())) if self.unproven.exists() else set()
@@ -204,15 +246,20 @@ class Folds(SphinxPostTransform):
 def setup(app: Sphinx) -> dict[str, Any]:
     build = Build(app)
     app.add_config_value("course_pdf", False, "")  # whether whoever started the build will print
-    app.add_config_value("course_served", False, "")  # if so, the search is indexed on request
+    app.add_config_value("course_served", False, "")  # if so, slow files are made on request
+    app.add_config_value("course_preview", "", "")  # a date to build for, in place of now
     app.connect("config-inited", build.configure, priority=100)
+    app.connect("config-inited", build.admit_only_listed, priority=950)  # once _toc.yml is read
     app.connect("builder-inited", build.start)
     app.connect("env-get-outdated", build.execute)
     app.connect("env-before-read-docs", build.note_reading)
     app.connect("source-read", build.read)
     app.connect("env-updated", build.recheck_links)
+    app.connect("env-updated", build.withdraw)
     app.connect("html-page-context", build.write, priority=900)  # after the theme's
     app.connect("build-finished", build.finish, priority=900)
+    app.add_event(PACKAGE_WANTED)
+    app.connect(PACKAGE_WANTED, build.write_package)
     app.add_transform(SpacedNames)
     app.add_post_transform(Folds)
     app.add_post_transform(AltText)

@@ -9,7 +9,6 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Literal, NamedTuple
 
 import nbformat
-import yaml
 from nbformat import NotebookNode
 
 from nncourse.book.originals import ORIGINALS, without_lost_quotations
@@ -17,6 +16,7 @@ from nncourse.book.solution import solution_cells
 from nncourse.course import CourseError
 from nncourse.grading.exercise import Exercise, read_exercise
 from nncourse.kernels.runs import Cell, Outputs, Run, error_in, printed
+from nncourse.notebooks.contents import listed_files
 from nncourse.notebooks.source import INLINE, SUFFIXES, SourceCell, read_source
 
 FOLDERS = ("lessons", "solutions", "teaching")
@@ -188,17 +188,7 @@ def page_names(root: Path, *folders: str) -> list[str]:
 
 def listed_pages(root: Path) -> list[str]:
     """The pages that `_toc.yml` names, in whatever folder."""
-    from sphinx_external_toc.parsing import MalformedError, parse_toc_yaml
-
-    try:
-        contents = parse_toc_yaml(root / "_toc.yml")
-    except (MalformedError, yaml.YAMLError) as error:
-        raise CourseError(f"{root / '_toc.yml'} cannot be read: {error}") from None
-    names = [re.sub(r"\.(md|ipynb)$", "", name) for name in contents]
-    for pattern in sorted(contents.globs()):
-        files = sorted(file for file in root.glob(pattern) if file.suffix in SUFFIXES)
-        names += [file.relative_to(root).with_suffix("").as_posix() for file in files]
-    return [name for name in dict.fromkeys(names) if source_file(root, name).is_file()]
+    return [file.relative_to(root).with_suffix("").as_posix() for file in listed_files(root)]
 
 
 def parse(code: str) -> list[ast.stmt]:

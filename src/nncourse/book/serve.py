@@ -15,6 +15,7 @@ from nncourse.book.build import Book
 from nncourse.book.execution import warm_up
 from nncourse.book.search import index as search
 from nncourse.course import CourseError
+from nncourse.times import now
 
 EVENTS = "/_builds"
 RELOAD = """<script>
@@ -68,10 +69,12 @@ class Handler(SimpleHTTPRequestHandler):
         self.end_headers()
 
     def _send_on_request(self, file: Path) -> None:
-        """As it is, with no script added. Printing and indexing are slow, so wait to be asked."""
+        """As it is, with no script added. What is slow to make waits to be asked for."""
         try:
             if file.suffix == ".pdf":
                 self.server.book.print()
+            elif file.suffix in (".whl", ".txt") and file.parent.name == "downloads":
+                self.server.book.package()
             elif file.parent.name == search.FOLDER:
                 self.server.book.index()
         except CourseError as error:
@@ -87,8 +90,9 @@ class Handler(SimpleHTTPRequestHandler):
                 self.server.built.wait(timeout=15)
 
 
-def serve(root: Path, port: int) -> None:
-    handler = functools.partial(Handler, directory=str(root / "_build" / "html"))
+def serve(root: Path, port: int, preview: str = "") -> None:
+    book = Book(root, pdf=True, served=True, preview=preview)
+    handler = functools.partial(Handler, directory=str(book.site))
     try:
         server = Site(("127.0.0.1", port), handler)
     except OSError as error:
@@ -101,14 +105,14 @@ def serve(root: Path, port: int) -> None:
     changes = watchfiles.watch(
         root, watch_filter=watched, step=30, rust_timeout=200, yield_on_timeout=True
     )
-    with server, Book(root, pdf=True, served=True) as server.book:
+    with server, book as server.book:
         next(changes)
         _rebuild(server)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         print(f"The course is at http://localhost:{server.server_port}/ (Ctrl-C stops)", flush=True)
         threading.Thread(target=warm_up, args=[root], daemon=True).start()
         for changed in changes:
-            if changed:
+            if changed or (book.good_until and book.good_until <= now()):
                 _rebuild(server)
 
 

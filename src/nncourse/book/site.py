@@ -4,8 +4,8 @@ import base64
 import html
 import posixpath
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
@@ -19,13 +19,17 @@ from nncourse.book.recaps import recordings, with_players
 from nncourse.book.runtime import Runtime
 from nncourse.course import HELPERS, PACKAGE, digest
 from nncourse.kernels.runs import figures_in
+from nncourse.notebooks.files import wheel_name
 from nncourse.notebooks.plain import relink
 from nncourse.notebooks.repository import Repository
 from nncourse.notebooks.source import SourceCell
+from nncourse.students.schedule import EVERYTHING
 
 FIGURE = re.compile(r'(id="figure-([\w-]+)"><img [^>]*?)src="data:image/svg\+xml;base64,([^"]*)">')
 WHEN_DARK = b"@media (prefers-color-scheme:dark)"
 PDF_LINK = re.compile(r'<a href="[./]*downloads/[\w-]+\.pdf">(.*?)</a>')
+PACKAGE_LINK = 'downloads/nncourse.whl"'  # as a page writes it, with no version
+HEADING_LINK = re.compile(r"\]\(([^)\s#]+)(\.md|\.ipynb)#([^)\s]*)\)")
 
 
 @dataclass(frozen=True)
@@ -36,13 +40,17 @@ class Edition:
     left_out: tuple[str, ...]  # pages that exist, but are not in _toc.yml
     has_pdf: bool
     runtime: Runtime = Runtime()
+    # Each page that is published only in part, with the headings that it has so far.
+    withheld: Mapping[str, list[str]] = field(default_factory=dict)
+    preview: str = ""  # the date that the instructor asked to see
 
     def stamp(self, result: Result) -> str:
         links_to_pdf = any(PDF_LINK.search(cell.text) for cell in result.page.cells)
         sounds = [digest(sound) for sound in recordings(result.page).values()]
-        settings = self.repository, self.left_out, links_to_pdf and self.has_pdf
+        settings = self.repository, self.left_out, self.withheld, self.preview, wheel_name()
+        pdf = links_to_pdf and self.has_pdf
         editor = self.runtime.address if result.on_page else ""
-        return digest(repr((result.stamp, result.problems, sounds, settings, editor)))
+        return digest(repr((result.stamp, result.problems, sounds, settings, pdf, editor)))
 
 
 def site_notebook(result: Result, edition: Edition) -> str:
@@ -78,6 +86,22 @@ def site_notebook(result: Result, edition: Edition) -> str:
 
 def side_files(result: Result, repository: Repository) -> Iterator[tuple[str, str | bytes]]:
     """Figures, sounds, the notebook and the helpers' source, by their place in the site."""
+    yield from _attachments(result)
+    if result.notebook_path:
+        notebook = nbformat.v4.writes(result.notebook(repository))
+        yield from ((name, notebook) for name in _notebook_names(result))
+
+
+def side_names(result: Result) -> list[str]:
+    return [*(name for name, _ in _attachments(result)), *_notebook_names(result)]
+
+
+def _notebook_names(result: Result) -> list[str]:
+    paths = (result.notebook_path, result.former_notebook_path)
+    return [f"notebooks/{path}" for path in paths if path]
+
+
+def _attachments(result: Result) -> Iterator[tuple[str, str | bytes]]:
     for markup in [*figures_in(result.run).values(), *(cell.text for cell in result.page.cells)]:
         for _, name, svg in FIGURE.findall(markup):
             figure = base64.b64decode(svg)
@@ -89,11 +113,6 @@ def side_files(result: Result, repository: Repository) -> Iterator[tuple[str, st
         yield made.file, made.json
     for name, sound in recordings(result.page).items():
         yield f"downloads/{name}.mp3", sound
-    if result.notebook_path:
-        notebook = nbformat.v4.writes(result.notebook(repository))
-        yield f"notebooks/{result.notebook_path}", notebook
-        if result.former_notebook_path:
-            yield f"notebooks/{result.former_notebook_path}", notebook
     for name, file in _helpers(result).items():
         yield f"_source/{name}.txt", file.read_bytes()
 
@@ -108,6 +127,13 @@ def buttons(result: Result, repository: Repository) -> str:
     links.append(("Download notebook", f"{up}notebooks/{quote(notebook)}", " download"))
     anchors = (f'<a href="{html.escape(url)}"{more}>{text}</a>' for text, url, more in links if url)
     return f'<p class="launch">{" ".join(anchors)}</p>'
+
+
+def preview_notice(edition: Edition) -> str:
+    if not edition.preview:
+        return ""
+    what = "with nothing held back" if edition.preview == EVERYTHING else f"of {edition.preview}"
+    return f'<p class="preview" role="note">A preview {html.escape(what)}. Not for students.</p>'
 
 
 def helper_links(result: Result) -> str:
@@ -139,6 +165,12 @@ def _without_dead_links(text: str, folder: str, edition: Edition) -> str:
         left_out = re.sub(r"\.(md|ipynb)$", "", file) in edition.left_out
         return None if left_out else posixpath.relpath(file, folder)
 
+    def to_what_is_there(link: re.Match[str]) -> str:
+        headings = edition.withheld.get(posixpath.normpath(f"{folder}/{link[1]}"))
+        return link[0] if headings is None or link[3] in headings else f"]({link[1]}{link[2]})"
+
+    text = HEADING_LINK.sub(to_what_is_there, text)
+    text = text.replace(PACKAGE_LINK, f'downloads/{wheel_name()}"')
     if not edition.has_pdf:
         text = PDF_LINK.sub(r"\1 (not in this copy: `nncourse build --pdf` adds it)", text)
     return relink(text, folder, address) if edition.left_out else text

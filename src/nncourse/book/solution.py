@@ -8,6 +8,11 @@ from nncourse.notebooks.source import SourceCell
 
 # On this page every task is solved, so cells that wait for `check.passed` run.
 ALL_SOLVED = 'check = __import__("types").SimpleNamespace(passed=lambda *tasks: True)'
+# As in an untouched notebook, but a cell that needs an answer shows nothing in place of its error.
+NONE_SOLVED = """\
+check = __import__("types").SimpleNamespace(passed=lambda *tasks: False)
+get_ipython().showtraceback = lambda *arguments, **options: None"""
+NOT_SHOWN = "The worked solutions to this exercise are not published."
 YOUR_WORK = '<div class="solve-work"></div>'  # `on_page` fills it in
 MISTAKES_SHOWN = 5  # a reader learns from a few, and some checks know forty
 
@@ -22,6 +27,24 @@ def solution_cells(exercise: Exercise) -> list[SourceCell]:
     cells[1:1] = [
         SourceCell("markdown", YOUR_WORK, 1),
         SourceCell("code", ALL_SOLVED, 1, {"tags": ["remove-cell"]}),
+    ]
+    return cells
+
+
+def question_cells(exercise: Exercise) -> list[SourceCell]:
+    """Only what the student's notebook has."""
+    unseen = {"tags": ["remove-cell"]}
+    cells = []
+    for cell in (cell for section in exercise.sections for cell in section.given):
+        if "stub" in cell.tags and cell.kind == "code":
+            cells += [_listing(cell), SourceCell("code", cell.text, cell.line, unseen)]
+        elif "stub" in cell.tags:
+            cells.append(_listing(cell))
+        elif "claims" not in cell.tags:
+            cells.append(cell)
+    cells[1:1] = [
+        SourceCell("markdown", f"{NOT_SHOWN}\n\n{YOUR_WORK}", 1),
+        SourceCell("code", NONE_SOLVED, 1, unseen),
     ]
     return cells
 

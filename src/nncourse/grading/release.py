@@ -3,7 +3,7 @@
 import inspect
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -32,7 +32,7 @@ from nncourse.notebooks.files import (
 )
 from nncourse.notebooks.pictures import with_pictures
 from nncourse.notebooks.plain import plain_markdown
-from nncourse.notebooks.repository import read_repository
+from nncourse.notebooks.repository import Repository
 
 HOW_TO = """\
 Run the cells in order. Fill in each task's cell and run it, then run the `check` cell under it. \
@@ -114,20 +114,34 @@ def _holds(notebook: Path, key: Key) -> bool:
 
 
 def write_pack(
-    root: Path, sources: list[Path], out: Path, solved: bool
+    root: Path,
+    sources: list[Path],
+    out: Path,
+    repository: Repository,
+    solved: bool = False,
+    withheld: Container[str] = (),
 ) -> Iterator[tuple[Path, bool]]:
-    """Each file of the pack, and whether it was written."""
-    repository = read_repository(root)
+    """Each notebook and data file, and whether it was written. No `withheld` file is."""
     data: dict[str, Path] = {}
     for exercise, key, _ in _keyed(sources):
-        notebook = standalone(student_notebook(exercise, key, solved), "exercises", repository)
+        notebook = student_notebook(exercise, key, solved)
+        notebook = standalone(notebook, "exercises", repository, own_data(exercise, key))
         file = out / f"{exercise.name}.ipynb"
         yield file, save_unless_edited(notebook, file)
         data |= _data_files(root, exercise, key)
     for name, source in sorted(data.items()):
+        if name in withheld:
+            continue
         if not (out / name).exists():
             write_atomically(out / name, source.read_bytes())
         yield out / name, (out / name).read_bytes() == source.read_bytes()
+
+
+def own_data(exercise: Exercise, key: Key) -> list[str]:
+    """The files in `data/` that a student's notebook names."""
+    given = [cell for section in exercise.sections for cell in section.given]
+    texts = [cell.text for cell in given if "claims" not in cell.tags]
+    return sorted(named_in("\n".join([*texts, check_code(key)]), exercise.path.parents[1]))
 
 
 def _keyed(sources: list[Path], seeds: int = 0) -> list[tuple[Exercise, Key, Fingerprint]]:

@@ -1,4 +1,4 @@
-"""The course's public address, and the links that follow from it."""
+"""The course's public addresses, and the links that follow from them."""
 
 import re
 import subprocess
@@ -11,6 +11,9 @@ import yaml
 from nncourse.course import CourseError
 
 NOTEBOOK_BRANCH = "notebooks"  # where the publishing workflow puts plain notebooks for Colab
+STUDENTS_BRANCH = "students"
+# It names the students' package, so that a saved notebook still finds that after an upgrade.
+REQUIREMENTS = "downloads/requirements.txt"
 # Binder clones without credentials, so any other remote is taken to be private.
 PUBLIC_HOSTS = ("github.com", "gitlab.com", "codeberg.org")
 
@@ -22,6 +25,7 @@ class Repository:
     site: str = ""
     binderhub: str = ""
     jupyterhub: str = ""
+    generated: bool = False  # it is the students' repository, not the course's own
 
     @property
     def github(self) -> str | None:
@@ -47,23 +51,31 @@ class Repository:
     def colab(self, file: str) -> str | None:
         if not self.github:
             return None
-        return (
-            f"https://colab.research.google.com/github/{self.github}/blob/{NOTEBOOK_BRANCH}/{file}"
-        )
+        branch = self.branch if self.generated else NOTEBOOK_BRANCH
+        return f"https://colab.research.google.com/github/{self.github}/blob/{branch}/{file}"
 
     def page(self, file: str) -> str | None:
         """Where someone with only a notebook can read one of the book's files."""
         if self.site and file.endswith((".md", ".ipynb")):
             return f"{self.site}/{file.rpartition('.')[0]}.html"
+        if self.generated and not file.startswith("lessons/"):
+            return None
         return f"{self.url}/blob/{self.branch}/{file}" if self.github else None
 
     @property
-    def requirement(self) -> str | None:
-        return f"nncourse @ git+{self.url}@{self.branch}" if self.url else None
+    def installs(self) -> list[str]:
+        """The arguments from which pip can install the course, best first."""
+        places = [f"--requirement={self.site}/{REQUIREMENTS}"] if "://" in self.site else []
+        if self.url:
+            places.append(f"nncourse @ git+{self.url}@{self.branch}")
+        return places
 
 
-def read_repository(root: Path) -> Repository:
-    """From `repository.url` in `_config.yml`, or if that is empty from the git remote."""
+def read_repository(root: Path, private: bool = False) -> Repository:
+    """From `students.url` in `_config.yml`, or else `repository.url`, or else the git remote.
+
+    Students are never sent to the own repository of a course that is `private`.
+    """
     file = root / "_config.yml"
     try:
         config = yaml.safe_load(file.read_bytes()) if file.is_file() else {}
@@ -71,7 +83,22 @@ def read_repository(root: Path) -> Repository:
         raise CourseError(f"{file} is not valid YAML: {error}") from None
 
     def setting(section: str, key: str) -> str:
-        return str(((config or {}).get(section) or {}).get(key) or "").strip().rstrip("/")
+        settings = (config or {}).get(section) or {}
+        if not isinstance(settings, dict):
+            raise CourseError(
+                f"{file}: `{section}` takes indented lines such as `{key}: value`, with a space "
+                f"after the colon, not {settings!r}."
+            )
+        return str(settings.get(key) or "").strip().rstrip("/")
+
+    def address(section: str) -> str:
+        typed = setting(section, "url")
+        if typed and not web_address(typed):
+            raise CourseError(
+                f"{file}: {section}.url should look like https://github.com/owner/name, "
+                f"not {typed!r}."
+            )
+        return web_address(typed)
 
     def hub(key: str) -> str:
         """People paste what their browser shows, which goes on past the hub's own address."""
@@ -79,23 +106,21 @@ def read_repository(root: Path) -> Repository:
         address = re.sub(r"(?<=[^/])/(hub|user)(/.*)?$", "", typed)
         return address if "://" in address or not address else f"https://{address}"
 
-    if typed := setting("repository", "url"):
-        if not (url := web_address(typed)):
-            raise CourseError(
-                f"{file}: repository.url should look like https://github.com/owner/name, "
-                f"not {typed!r}."
-            )
-    else:
+    generated = private or bool(address("students"))
+    section = "students" if generated else "repository"
+    url = address(section)
+    if not (url or generated):
         url = web_address(_remote(root))
         url = url if urlsplit(url).hostname in PUBLIC_HOSTS else ""
     if hub("jupyterhub_url") and not url:
-        raise CourseError(f"{file}: set repository.url, so that the hub can fetch the course.")
+        raise CourseError(f"{file}: set {section}.url, so that the hub can fetch the course.")
     return Repository(
         url,
-        setting("repository", "branch") or "main",
+        setting(section, "branch") or (STUDENTS_BRANCH if generated else "main"),
         setting("html", "baseurl"),
         hub("binderhub_url"),
         hub("jupyterhub_url"),
+        generated,
     )
 
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from nncourse.book.execution import run_pages, sound
 from nncourse.book.page import page_names
+from nncourse.book.withheld import stage_of
 from nncourse.course import CourseError
 from nncourse.notebooks.files import record_in, save_unless_edited
-from nncourse.notebooks.repository import read_repository
+from nncourse.students.schedule import Stage, read_schedule
 
 
 def export_notebooks(root: Path, out: Path) -> Iterator[tuple[Path, bool]]:
@@ -16,11 +17,15 @@ def export_notebooks(root: Path, out: Path) -> Iterator[tuple[Path, bool]]:
         raise CourseError(
             "Notebooks beside the lessons would replace them in the build. Choose another --out."
         )
-    repository = read_repository(root)
+    schedule = read_schedule(root)
+    repository = schedule.repository()
     for result in sound(run_pages(root, page_names(root, "lessons", "solutions"))):
         if result.notebook_path:
             file = out / result.notebook_path
-            yield file, save_unless_edited(result.notebook(repository), file)
+            if stage_of(result.page.name, schedule) is not Stage.CLOSED:
+                yield file, save_unless_edited(result.notebook(repository), file)
+            elif record_in(file)[1]:  # exported before its date was put back
+                file.unlink()
         # An earlier export's copy, unless it has been edited, would only go out of date.
         if result.former_notebook_path and record_in(out / result.former_notebook_path)[1]:
             (out / result.former_notebook_path).unlink()

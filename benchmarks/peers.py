@@ -27,15 +27,17 @@ Work = Callable[[], dict[str, int]]
 Class = dict[str, NotebookNode]
 
 
-def install() -> None:
+def install(environment: Path = ENVIRONMENT, requirements: str = "requirements.txt") -> None:
     """The peers' own environment, which sees the course's libraries but does not change them."""
-    if (ENVIRONMENT / "bin" / "otter").exists():
+    wanted, installed = ROOT / "benchmarks" / requirements, environment / "installed.txt"
+    if installed.exists() and installed.read_bytes() == wanted.read_bytes():
         return
-    subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
-    packages = Path(sysconfig.get_path("purelib", vars={"base": str(ENVIRONMENT)}))
+    subprocess.run([sys.executable, "-m", "venv", environment], check=True)
+    packages = Path(sysconfig.get_path("purelib", vars={"base": str(environment)}))
     ours = sysconfig.get_path("purelib")
     (packages / "course.pth").write_text(f"import site; site.addsitedir({ours!r})\n")
-    _run(ROOT, "python", "-m", "pip", "install", "-r", "benchmarks/requirements.txt")
+    _run(ROOT, str(environment / "bin" / "python"), "-m", "pip", "install", "-r", str(wanted))
+    installed.write_bytes(wanted.read_bytes())
 
 
 def nbval_xdist(notebooks: Class, folder: Path) -> Work:

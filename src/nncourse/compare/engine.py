@@ -1,8 +1,8 @@
 """The steps of a comparison, in order: split, sample, tune in folds, choose, explain, test."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,14 +20,23 @@ from nncourse.compare.measures import (
 from nncourse.compare.plan import make_plan, shape_of
 from nncourse.compare.rule import BASELINE, Ranking, rank
 from nncourse.compare.splits import FOLDS, Fold, Rows
-from nncourse.compare.subject import Family, Inputs, Subject
+from nncourse.compare.subject import Family, Inputs, Prepared, Subject
 from nncourse.compare.workers import Job, Workers
 from nncourse.course import CourseError
 from nncourse.tables.cells import count
 
 CURVE_SHARES = (1 / 3, 1 / 9)
 CURVE_FOLDS = (2, 3, 4)
-ENOUGH_TO_SHUFFLE = 500  # held-out rows, over as many folds as it takes
+ENOUGH_TO_SHUFFLE = 300  # held-out rows, over as many folds as it takes
+
+
+class Point(NamedTuple):
+    """Of a learning curve."""
+
+    family: Family
+    share: float
+    fold: int
+    keep: fitting.Mask  # of the fold's training rows
 
 
 class Comparison:
@@ -41,16 +50,18 @@ class Comparison:
         self.test = self.labels.sample(test, self.plan.test_rows, seed, floor=0)
         self.folds: list[Fold] = []
         self.fits: dict[tuple[str, int], Fit] = {}  # by family and fold
+        self.prepared: dict[tuple[Inputs, int], Prepared] = {}  # the folds of the learning curves
 
     def run(self, miss_cost: float) -> Findings:
         ranking = self._rank()
         named = {family.name: family for family in self.families}
         explained = named.get(ranking.chosen, named[ranking.leader])
         final = self._final_rows(explained)
+        points = self._curve_points()
         jobs = {
             "test": [self._test_job(explained, final)] if ranking.chosen != BASELINE else [],
             "shuffle": self._shuffle_jobs(explained),
-            "curves": self._curve_jobs(),
+            "curves": [self._curve_job(point) for point in points],
         }
         step = "Testing, and drawing learning curves"
         results = iter(self.workers.run([job for kind in jobs.values() for job in kind], step))
@@ -67,10 +78,10 @@ class Comparison:
             ranking=ranking,
             familiar=pd.DataFrame({name: self._familiar(name) for name in [BASELINE, *named]}).T,
             held_out=pooled([self._predictions(explained.name, k) for k in range(FOLDS)]),
-            curves=self._curves(done["curves"]),
+            curves=self._curves(points, done["curves"]),
             lost=pd.DataFrame(done["shuffle"]).fillna(0),
             coefficients=self._coefficients(),
-            tested=self._tested(done["test"][0], final) if done["test"] else None,
+            tested=self._tested(explained, done["test"][0], final) if done["test"] else None,
         )
 
     def _rank(self) -> Ranking:
@@ -116,6 +127,7 @@ class Comparison:
         for (family, k), fit in zip(wanted, self.workers.run(jobs, step)):
             self.fits[family.name, k] = fit
         self.folds += new
+        self.prepared |= {(i, k): fold for (i, k), fold in prepared.items() if k in CURVE_FOLDS}
         return True
 
     def _seconds(self, family: Family) -> float:
@@ -164,46 +176,48 @@ class Comparison:
             for k in latest_first[:needed]
         ]
 
-    def _curve_jobs(self) -> list[Job]:
-        """Some folds again on a part of their rows, with the candidates that they chose."""
-        jobs: list[Job] = []
-        for share in CURVE_SHARES:
-            for k in CURVE_FOLDS:
-                rows, held_out = self.folds[k]
-                fewer = self.labels.sample(rows, int(share * len(rows)), self.seed, floor=0)
-                for inputs in dict.fromkeys(self.families.values()):
-                    families = {
-                        family: self.fits[family.name, k].candidate
-                        for family in self.families
-                        if self.families[family] is inputs
-                    }
-                    fold = self._load(inputs, Fold(fewer, held_out))
-                    jobs.append(partial(fitting.curve_points, fold, families, share, k))
-        return jobs
+    def _curve_points(self) -> list[Point]:
+        """Some folds again, on a part of their rows."""
+        points, inputs = [], next(iter(self.families.values()))
+        for share, k in product(CURVE_SHARES, CURVE_FOLDS):
+            rows = self.folds[k].fit
+            # In time order the validation rows are the latest, which every size must share in.
+            pool = rows if self.labels.ordered else rows[~self.prepared[inputs, k].is_val]
+            fewer = self.labels.sample(pool, int(share * len(rows)), self.seed, floor=0)
+            points += [Point(family, share, k, np.isin(rows, fewer)) for family in self.families]
+        return points
 
-    def _curves(self, points: list[list[dict[str, Any]]]) -> pd.DataFrame:
-        results = self._results()
-        whole = results[results["fold"].isin(CURVE_FOLDS) & (results["family"] != BASELINE)]
-        table = pd.DataFrame(
-            [*whole.assign(share=1.0).to_dict("records"), *(p for job in points for p in job)]
+    def _curve_job(self, point: Point) -> Job:
+        family, _, k, keep = point
+        candidate, fold = (
+            self.fits[family.name, k].candidate,
+            self.prepared[self.families[family], k],
         )
-        by_share = table.groupby("share")["n_train"]
-        table["rows"] = by_share.transform("mean").round().astype(int)
-        is_complete = by_share.transform("size") == len(whole)
-        return table.loc[is_complete, ["family", "rows", "fold", "skill"]]
+        return partial(fitting.skill_with_fewer, family, candidate, fold, keep)
+
+    def _curves(self, points: list[Point], skills: list[float]) -> pd.DataFrame:
+        """Only sizes at which every fit could be made."""
+        rows = [(p.family.name, p.share, p.fold, p.keep.sum(), s) for p, s in zip(points, skills)]
+        for family, k in product(self.families, CURVE_FOLDS):
+            rows.append(
+                (family.name, 1, k, len(self.folds[k].fit), self.fits[family.name, k].skill)
+            )
+        table = pd.DataFrame(rows, columns=["family", "share", "fold", "rows", "skill"])
+        table["rows"] = table.groupby("share")["rows"].transform("mean").round().astype(int)
+        return table.groupby("share").filter(lambda size: size["skill"].notna().all())
 
     def _final_rows(self, family: Family) -> Rows:
         """One fit can afford more rows than five folds of every family could."""
         return self.labels.sample(self.train, self.plan.final_rows[family.name], self.seed)
 
-    def _test_job(self, family: Family, rows: Rows) -> Callable[[], dict[str, Fit]]:
+    def _test_job(self, family: Family, rows: Rows) -> Job:
         fold = self._load(self.families[family], Fold(rows, self.test))
-        return partial(fitting.prepare_and_fit, fold, {family: None})
+        return partial(fitting.fit_for_test, family, fold)
 
-    def _tested(self, fits: dict[str, Fit], rows: Rows) -> Tested:
-        if not fits:
+    def _tested(self, family: Family, fit: Fit | None, rows: Rows) -> Tested:
+        if fit is None:
             raise CourseError(self._too_thin())
-        (fit,), labels = fits.values(), self.labels
+        labels = self.labels
         weights = None
         if labels.classes and len(rows) < len(self.train):
             weights = labels.shares(self.train) / np.maximum(labels.shares(rows), 1 / len(rows))
@@ -211,4 +225,7 @@ class Comparison:
         model = reweighted(predictions(labels, rows, self.test, fit.predicted), weights)
         baseline = reweighted(predictions(labels, rows, self.test), weights)
         skill = bootstrap_skill(model, baseline, labels.groups, self.seed)
-        return Tested(rows, fit.settings, weights, model, baseline, skill)
+        pieces = self.workers.run(
+            [self.families[family].script, partial(family.script, fit.settings)]
+        )
+        return Tested(rows, "\n\n\n".join(pieces), weights, model, baseline, skill)

@@ -52,7 +52,7 @@ class Linear(Family):
         return _lesson_candidates(self, "linear")
 
     def seconds(self, shape: Shape) -> float:
-        rows, width, _, outputs = shape
+        rows, width, outputs = shape.rows, shape.width, shape.outputs
         if outputs == 1:
             return 0.02 + FITS * rows * width * (1e-8 + 5e-11 * min(rows, width))
         steps, scores = (30, 1) if outputs == 2 else (100, outputs)
@@ -69,19 +69,33 @@ class Forest(Family):
         return _lesson_candidates(self, "forest", "n_estimators")
 
     def tune(self, candidates: list[Any], fold: Prepared) -> tuple[int, Any]:
-        from nncourse.compare.tuning import tune_forest
+        from nncourse.compare.forests import tune_forest
 
         return tune_forest(candidates, fold)
 
+    def for_scoring(self, model: Any, fold: Prepared) -> Any:
+        from nncourse.compare.forests import for_scoring
+
+        return for_scoring(model, fold)
+
+    def skill(self, model: Any, fold: Prepared) -> float:
+        from nncourse.compare.forests import skill_in_full
+
+        return skill_in_full(model, self.candidates()[0].n_estimators, fold)
+
     def seconds(self, shape: Shape) -> float:
-        rows, width, binary, outputs = shape
-        columns = 1 + 0.45 * (width - 0.75 * binary)
+        rows, width, outputs = shape.rows, shape.width, shape.outputs
+        columns = 1 + 0.45 * (width - 0.75 * shape.binary)
         tree = 1e-3 + 4e-8 * rows * math.log2(rows) * columns * (1 + outputs / 30)
-        return (30 + 100 * self.effort) * tree
+        return (20 + self._trees(shape)) * tree
 
     def megabytes(self, shape: Shape) -> float:
-        nodes = 100 * self.effort * shape.rows
+        nodes = self._trees(shape) * shape.rows
         return nodes * (64 + 8 * shape.outputs) / 1e6
+
+    def _trees(self, shape: Shape) -> float:
+        in_full = 100 * self.effort
+        return in_full if shape.is_test else min(in_full, max(25, 32_000 / shape.rows))
 
     def script(self, settings: Settings) -> str:
         return scikit_script("sklearn.ensemble", f"RandomForest{_suffix(self.task)}", settings)
@@ -92,11 +106,11 @@ class Boosting(Family):
         return _lesson_candidates(self, "boosting", "max_iter")
 
     def seconds(self, shape: Shape) -> float:
-        rows, width, binary, outputs = shape
+        rows, width, outputs = shape.rows, shape.width, shape.outputs
         trees = outputs if outputs > 2 else 1
         # More rows keep it improving for longer, and more classes end it sooner.
         rounds = min(500 * self.effort, 2.5 * math.sqrt(rows / trees) + 15)
-        tree = 8e-4 + 2.5e-5 * (width - 0.75 * binary) + rows * (6e-8 + 3e-9 * width)
+        tree = 8e-4 + 2.5e-5 * (width - 0.75 * shape.binary) + rows * (6e-8 + 3e-9 * width)
         return FITS * (rounds * trees * tree + width * (1e-3 + 2e-7 * rows))
 
     def script(self, settings: Settings) -> str:
@@ -109,7 +123,7 @@ class Network(Family):
         return _lesson_candidates(self, "mlp", "max_iter")
 
     def seconds(self, shape: Shape) -> float:
-        rows, width, _, outputs = shape
+        rows, width, outputs = shape.rows, shape.width, shape.outputs
         steps = rows / min(max(rows // 10, 32), 256)
         weights = 80 * (width + 80 + outputs)
         epoch = steps * (5e-4 + 3e-9 * weights) + rows * weights * 2e-10

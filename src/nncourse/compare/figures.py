@@ -151,18 +151,21 @@ def _said_and_happened(found: Findings) -> pd.DataFrame:
     return pd.DataFrame({"said": predicted, "happened": truth}, dtype=float)
 
 
-def _calibration(found: Findings) -> Drawing:
-    from scipy.stats import binomtest
+def _wilson(share: pd.Series, size: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """The 95% interval of a share."""
+    pull = 1.96**2 / size
+    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return (share + pull / 2 - half) / (1 + pull), (share + pull / 2 + half) / (1 + pull)
 
+
+def _calibration(found: Findings) -> Drawing:
     pairs, classes = _said_and_happened(found), found.subject.labels.classes
     n_bins = int(np.clip(len(pairs) // 30, 3, 10))
     bins = pairs.groupby(pd.qcut(pairs["said"].rank(method="first"), n_bins), observed=True)
     means, hue = bins.mean(), _hue(found.explained)
     fig, ax = plt.subplots(figsize=(6, 4))
     if classes:
-        counts = zip(bins["happened"].sum(), bins.size())
-        lows, highs = zip(*(binomtest(int(k), int(n)).proportion_ci() for k, n in counts))
-        ax.vlines(means["said"], lows, highs, color=hue, lw=1.2)
+        ax.vlines(means["said"], *_wilson(means["happened"], bins.size()), color=hue, lw=1.2)
         what = "in the class" if len(classes) == 2 else "of first choices right"
         ax.set(xlabel="predicted probability", ylabel=f"share {what}")
         key = "Bars are 95% intervals."

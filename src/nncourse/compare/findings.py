@@ -10,7 +10,7 @@ from nncourse.compare.measures import Estimate, Predictions
 from nncourse.compare.plan import Plan
 from nncourse.compare.rule import BASELINE, Ranking
 from nncourse.compare.splits import Rows
-from nncourse.compare.subject import Family, Settings, Subject
+from nncourse.compare.subject import Family, Subject
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Tested:
     """The chosen family, tuned once more and scored on the test examples."""
 
     trained_on: Rows
-    settings: Settings
+    script: str  # the inputs' and the family's pieces of model.py
     weights: NDArray[np.float64] | None  # each class's true share over its share in a sample
     model: Predictions
     baseline: Predictions

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from nncourse.compare.protocol import protocol
 from nncourse.compare.splits import Fold, Labels
 from nncourse.compare.subject import Family, Inputs, Prepared, Settings
+
+Mask = NDArray[np.bool_]
 
 FEWEST_TO_TUNE = 20
 MOST_SHUFFLED = 40
@@ -81,37 +83,45 @@ def _names(transformer: Any) -> list[str] | None:
         return None
 
 
-def fit(family: Family, fold: Prepared, only: int | None = None) -> Fit:
-    """Tune the family and score it. With `only`, that candidate alone is tried."""
+def fit(family: Family, fold: Prepared) -> Fit:
+    """Tune the family and score it."""
     candidates = family.candidates()
     started = time.process_time()
-    best, model = family.tune(candidates if only is None else [candidates[only]], fold)
+    best, model = family.tune(candidates, fold)
     seconds = time.process_time() - started
     predict = getattr(model, "predict_proba", model.predict)
     return Fit(
-        skill=protocol("skill")(model, fold.held_out, fold.y_held_out, fold.y),
+        skill=family.skill(model, fold),
         seconds=seconds,
         predicted=predict(fold.held_out),
-        candidate=best if only is None else only,
+        candidate=best,
         settings=model.get_params(deep=False),
         coefficients=_coefficients(model, fold),
     )
 
 
-def prepare_and_fit(fold: Loaded, families: Mapping[Family, int | None]) -> dict[str, Fit]:
-    """Several families in one job, each with its `only`. Empty if the fold is too thin."""
+def fit_for_test(family: Family, fold: Loaded) -> Fit | None:
     prepared = prepare(fold)
-    if prepared is None:
-        return {}
-    return {family.name: fit(family, prepared, only) for family, only in families.items()}
+    return None if prepared is None else fit(family, replace(prepared, is_test=True))
 
 
-def curve_points(
-    fold: Loaded, families: Mapping[Family, int], share: float, number: int
-) -> list[dict[str, Any]]:
-    place = {"share": share, "fold": number, "n_train": len(fold.y)}
-    fits = prepare_and_fit(fold, families)
-    return [{"family": name, "skill": fit.skill, **place} for name, fit in fits.items()]
+def skill_with_fewer(family: Family, candidate: int, fold: Prepared, keep: Mask) -> float:
+    """A point of a learning curve: one fit of the fold's winner, to the rows in `keep`.
+
+    A model that stops early watches validation rows outside them, so it needs no second fit.
+    """
+    model, X, y = family.candidates()[candidate], fold.final[keep], fold.y[keep]
+    is_val = fold.is_val & ~keep
+    if family.task == "classification":
+        is_val &= np.isin(fold.y, y)
+    if len(y) < FEWEST_TO_TUNE or len(np.unique(y)) < 2 or not is_val.any():
+        return np.nan
+    model = family.for_scoring(model, fold)
+    if getattr(model, "early_stopping", False):
+        model.fit(X, y, X_val=fold.final[is_val], y_val=fold.y[is_val])
+    else:
+        model.fit(X, y)
+    return family.skill(model, replace(fold, y=y))
 
 
 def _coefficients(model: Any, fold: Prepared) -> pd.DataFrame | None:

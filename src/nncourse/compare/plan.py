@@ -16,7 +16,7 @@ FOLDS_SHARE, FINAL_SHARE = 0.55, 0.2  # the learning curves and importances get 
 MOST_REPEATS = 5
 MOST_TEST_ROWS = 200_000
 MOST_CELLS = 5_000_000  # prepared numbers in a sample, which every fold holds twice
-MOST_MEGABYTES = 800  # for one model
+MOST_MEGABYTES = 400  # for one fold's model
 LEAST_EFFORT = 1 / 8
 
 Families = dict[Family, Inputs]
@@ -52,8 +52,8 @@ def make_plan(families: Families, available: int, outputs: int, minutes: float) 
 
     def final_rows(alone: Families) -> int:
         def affordable(more: int) -> bool:
-            seconds = _loading(alone, more - rows) + _fold_seconds(alone, more, outputs)
-            return seconds <= FINAL_SHARE * budget and _has_room(alone, more, outputs)
+            seconds = _loading(alone, more - rows) + _fold_seconds(alone, more, outputs, True)
+            return seconds <= FINAL_SHARE * budget and _has_room(alone, more, outputs, True)
 
         return _most(affordable, rows, available)
 
@@ -72,8 +72,8 @@ def make_plan(families: Families, available: int, outputs: int, minutes: float) 
     )
 
 
-def shape_of(inputs: Inputs, rows: int, outputs: int) -> Shape:
-    return Shape(rows, inputs.width, inputs.binary, outputs)
+def shape_of(inputs: Inputs, rows: int, outputs: int, is_test: bool = False) -> Shape:
+    return Shape(rows, inputs.width, inputs.binary, outputs, is_test)
 
 
 def _most(affordable: Callable[[int], bool], least: int, most: int) -> int:
@@ -85,15 +85,18 @@ def _loading(families: Families, rows: int) -> float:
     return rows * sum(inputs.load_seconds for inputs in dict.fromkeys(families.values()))
 
 
-def _fold_seconds(families: Families, rows: int, outputs: int) -> float:
+def _fold_seconds(families: Families, rows: int, outputs: int, is_test: bool = False) -> float:
     preparing = 2 * rows * sum(i.prepare_seconds for i in dict.fromkeys(families.values()))
-    return preparing + sum(f.seconds(shape_of(i, rows, outputs)) for f, i in families.items())
+    fitting = sum(f.seconds(shape_of(i, rows, outputs, is_test)) for f, i in families.items())
+    return preparing + fitting
 
 
-def _has_room(families: Families, rows: int, outputs: int) -> bool:
+def _has_room(families: Families, rows: int, outputs: int, is_test: bool = False) -> bool:
+    """The test fit has the machine almost to itself, but the folds run side by side."""
+    room = 2 if is_test else 1
     return all(
-        rows * inputs.width <= MOST_CELLS
-        and family.megabytes(shape_of(inputs, rows, outputs)) <= MOST_MEGABYTES
+        rows * inputs.width <= MOST_CELLS * room**2
+        and family.megabytes(shape_of(inputs, rows, outputs, is_test)) <= MOST_MEGABYTES * room
         for family, inputs in families.items()
     )
 

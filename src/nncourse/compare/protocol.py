@@ -1,24 +1,27 @@
 """The protocol, from its one copy in lessons 18 and 19.
 
-Its first use imports torch, which takes seconds, so only the workers call `protocol`.
+Reading them imports jupytext and torch, which takes seconds, so only the workers do it.
 """
 
 import ast
 from typing import Any
 
 from nncourse.course import find
-from nncourse.lessons import reusable_code, reuse
 
 TRAINING, NETWORK, PROTOCOL = "08-training-loop", "18-fair-fight", "19-where-each-wins"
 
 
 def protocol(*names: str) -> Any:
     """What lesson 19 defines or reuses, such as `tune`."""
+    from nncourse.lessons import reuse
+
     return reuse(PROTOCOL, *names)
 
 
 def lesson_source(lesson: str, *names: str) -> str:
     """Functions and classes as the reader saw them, for model.py."""
+    from nncourse.lessons import reusable_code
+
     return definitions(reusable_code(find(f"lessons/{lesson}.md")), *names)
 
 

@@ -49,11 +49,6 @@ def model_files(found: Findings, tested: Tested, data_checksum: str | None) -> d
     jinja = templates(Path(__file__).parent)
     jinja.autoescape = False  # this template is Python
     jinja.filters.update(literal=literal, repr=repr)
-    pieces = [
-        subject.script(),
-        found.plan.families[family].script(),
-        family.script(tested.settings),
-    ]
     keys = pd.Series(subject.keys)
     rows = [(key, "train") for key in keys[tested.trained_on]]
     rows += [(key, "test") for key in keys[found.test]]
@@ -67,7 +62,7 @@ def model_files(found: Findings, tested: Tested, data_checksum: str | None) -> d
         weights=None if tested.weights is None else tested.weights.tolist(),
         threshold=found.threshold if len(subject.labels.classes) == 2 else None,
         skill=tested.skill.value,
-        pieces="\n\n\n".join(pieces),
+        pieces=f"{subject.script()}\n\n\n{tested.script}",
         split=SPLIT,
         split_checksum=hashlib.sha256(split.encode(errors="replace")).hexdigest(),
     )

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nncourse.compare.protocol import protocol
 from nncourse.compare.splits import Labels, Rows
 
 Settings = dict[str, Any]  # an estimator's `get_params()`
@@ -25,6 +26,7 @@ class Shape(NamedTuple):
     width: int  # columns once prepared
     binary: int  # how many of those hold only 0 or 1, which trees split cheaply
     outputs: int  # classes; 1 for regression
+    is_test: bool = False  # as in `Prepared`
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +39,7 @@ class Inputs:
     # Given what `load` returned, a new transformer. It is sent to a worker, and fitted in a fold.
     prepare: Callable[[Any], Any]
     width: int
-    # For model.py: code that defines `load(examples)` and `make_preprocessor(X)`.
+    # For model.py: code that defines `load(examples)` and `make_preprocessor(X)`. Run in a worker.
     script: Callable[[], str]
     binary: int = 0
     load_seconds: float = 0.0  # processor time for one example, spent once
@@ -57,6 +59,7 @@ class Prepared:
     names: Sequence[str] | None  # of the columns of `final`, if they have any
     held_out: Any
     y_held_out: NDArray[Any]
+    is_test: bool = False  # whether this fit is the one that the user will be left with
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,13 @@ class Family(ABC):
         from nncourse.compare.tuning import tune_prepared
 
         return tune_prepared(candidates, fold)
+
+    def for_scoring(self, model: Any, fold: Prepared) -> Any:
+        """A cheaper stand-in, if `skill` can tell from it what the model would have scored."""
+        return model
+
+    def skill(self, model: Any, fold: Prepared) -> float:
+        return protocol("skill")(model, fold.held_out, fold.y_held_out, fold.y)
 
 
 @dataclass(frozen=True)

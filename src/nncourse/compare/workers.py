@@ -1,6 +1,7 @@
 """Processes that run jobs on one thread each, so that a score never depends on their number."""
 
 import contextlib
+import gc
 import signal
 import sys
 import threading
@@ -28,22 +29,24 @@ class Workers:
         self.starting = self._start()
 
     def _start(self) -> Iterator[Any]:
+        if self.count == 1:
+            return self._dispatch([])
         with _deaf_to_ctrl_c():
-            return self._dispatch([_import_libraries] * self.count)
+            return self._dispatch([delayed(_start_worker)()] * self.count)
 
-    def _dispatch(self, jobs: Sequence[Job]) -> Iterator[Any]:
+    def _dispatch(self, calls: list[Any]) -> Iterator[Any]:
         with parallel_config("loky", inner_max_num_threads=1):
             parallel = Parallel(
                 self.count, return_as="generator_unordered", batch_size=1, max_nbytes=None
             )
-            return parallel(delayed(_run)(place, job) for place, job in enumerate(jobs))
+            return parallel(calls)
 
     def run(self, jobs: Sequence[Job], step: str | None = None) -> list[Any]:
         """The jobs' results, in order. A `step` that has a name shows its progress."""
         list(self.starting)
         results = [None] * len(jobs)
         with contextlib.ExitStack() as stack:
-            finished = self._dispatch(jobs)
+            finished = self._dispatch([delayed(_run)(*numbered) for numbered in enumerate(jobs)])
             stack.callback(_abandon, finished)
             show = stack.enter_context(self._progress(step, len(jobs)))
             for place, result in finished:
@@ -92,15 +95,20 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         signal.signal(signal.SIGINT, previous)
 
 
-def _import_libraries() -> None:
+@cache
+def _start_worker() -> None:
+    """The garbage collector would search the libraries again and again, and find nothing."""
+    gc.disable()
     protocol("tune")
+    gc.freeze()
+    gc.enable()
 
 
 @cache
 def _thread_pools() -> Any:
     from threadpoolctl import ThreadpoolController
 
-    _import_libraries()
+    protocol("tune")  # only a library that is loaded can be limited
     return ThreadpoolController()
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from nncourse.classroom.command import grade, gradebook, results
+from nncourse.classroom.desk.command import mark
 from nncourse.compare.command import compare
 from nncourse.course import (
     CourseError,
@@ -191,6 +192,7 @@ def release(names: tuple[str, ...], out: Path, solutions: bool, as_of: str) -> N
 
 
 main.add_command(grade)
+main.add_command(mark)
 main.add_command(results)
 main.add_command(gradebook)
 main.add_command(compare)

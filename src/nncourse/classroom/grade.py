@@ -8,8 +8,10 @@ from pathlib import Path
 import click
 
 from nncourse.classroom.attempts import Attempt, Attempts
+from nncourse.classroom.enrolment import Roster
+from nncourse.classroom.for_markers import prepare_marking
 from nncourse.classroom.hand_in_times import StatedTime
-from nncourse.classroom.hand_marks import HandMarks
+from nncourse.classroom.hand_marks import HandMarks, WorkId
 from nncourse.classroom.inbox import open_inbox
 from nncourse.classroom.isolation import class_kernels, make_sandbox
 from nncourse.classroom.kept_work import Shelf
@@ -17,7 +19,7 @@ from nncourse.classroom.marking import Marker
 from nncourse.classroom.marks import Mark
 from nncourse.classroom.record import FILE, Record, Task, alone, paths_to, read_record
 from nncourse.classroom.register import Policy
-from nncourse.classroom.results import Outcome, decide, write_results
+from nncourse.classroom.results import Outcome, arrangements_for, decide, write_results
 from nncourse.classroom.roster import Export, roster_from
 from nncourse.classroom.verdicts import Grader, private_key
 from nncourse.course import CourseError, digest
@@ -75,7 +77,23 @@ def grade_class(
         )
         if earlier:
             record.uploaded, record.sheets = earlier.uploaded, earlier.sheets
-        return write_results(out, record, times, grader.ran)
+        pairs = prepare_marking(out, exercise, _one_work_a_group(record, module, roster))
+        outcome = write_results(out, record, times, grader.ran)
+    if pairs:
+        count = "1 pair" if len(pairs) == 1 else f"{len(pairs)} pairs"
+        line = f"Near-identical work: {count} to look at, with `nncourse mark {out}`."
+        outcome.lines.insert(-1, line)
+    return outcome
+
+
+def _one_work_a_group(record: Record, module: Module, roster: Roster | None) -> dict[str, WorkId]:
+    """The members of a group may each hand in its work, and are meant to be alike."""
+    arrangements = arrangements_for(record, module, roster)
+    chosen = {}
+    for entry in record.entries:
+        group = arrangements.match(entry.key, entry.sender).group
+        chosen[(group, "") if group else ("", entry.key)] = entry
+    return {entry.key: record.shown(entry).work for entry in chosen.values()}
 
 
 def _earlier_record(out: Path) -> Record | None:

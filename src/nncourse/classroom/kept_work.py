@@ -7,7 +7,7 @@ as_html(shelf.load(work.whole)[task])       # at any time after
 
 import base64
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -31,7 +31,7 @@ class Cell:
     kind: str  # "markdown" or "code"
     text: str
     output: str = ""
-    pictures: Collection[str] = ()  # as data: addresses
+    pictures: Sequence[str] = ()  # as data: addresses
 
 
 Answers = dict[str, list[Cell]]  # by task, and `written.ELSEWHERE`

@@ -104,6 +104,12 @@ def decide(mark: Mark, record: Record, hand_marks: HandMarks) -> None:
     }
 
 
+def arrangements_for(record: Record, module: Module, roster: Roster | None) -> Arrangements:
+    senders = {entry.key: entry.sender for entry in record.entries}
+    directory = roster or senders_directory(senders, module.homework(record.exercise))
+    return Arrangements(module, record.exercise, directory)
+
+
 def _work_out(out: Path, record: Record, times: Iterable[StatedTime]) -> Results:
     source = record.source(out)
     module = read_module(source.parents[1])
@@ -113,9 +119,7 @@ def _work_out(out: Path, record: Record, times: Iterable[StatedTime]) -> Results
         raise CourseError(f"The resubmission policy has changed. Run `nncourse grade` on {out}.")
     roster = roster_from(record.export) if record.export else None
     senders = {entry.key: entry.sender for entry in record.entries}
-    arrangements = Arrangements(
-        module, record.exercise, roster or senders_directory(senders, homework)
-    )
+    arrangements = arrangements_for(record, module, roster)
     warnings = _note_times(record.entries, arrangements, times) + arrangements.warnings
 
     hand_marks = HandMarks(out)

@@ -118,7 +118,9 @@ def near_identical(work: Mapping[str, Mapping[str, Writing]], given: Writing) ->
 
 def _candidates(tasks: Iterable[Answers], size: int) -> Iterator[tuple[int, list[int]]]:
     """Each student, with those who share the most rare runs of steps. No others are compared."""
-    rows, columns, weights = [], [], []
+    rows: list[int] = []
+    columns: list[int] = []
+    weights: list[float] = []
     column = 0
     for answers in tasks:
         sharers: dict[int, list[int]] = {}

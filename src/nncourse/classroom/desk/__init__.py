@@ -1,0 +1,1 @@
+"""`nncourse mark`: the page on which a person marks, one task at a time."""

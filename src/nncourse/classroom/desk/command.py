@@ -1,0 +1,29 @@
+"""`nncourse mark`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("out", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: any free one]")
+@click.option("--hide-names", is_flag=True, help="Start with the students' names hidden.")
+def mark(out: Path, port: int, hide_names: bool) -> None:
+    """Mark by hand, in a browser on this machine. DIR is a folder that `grade` has filled."""
+    import asyncio
+
+    from nncourse.classroom.desk.server import serve
+    from nncourse.classroom.desk.state import Desk
+
+    def announce(address: str) -> None:
+        click.echo(f"Open {address}")
+        click.echo("Marks are saved as you give them. Ctrl-C stops, and writes the grades.")
+
+    desk = Desk(out, hide_names)
+    asyncio.run(serve(desk, port, announce))
+    outcome = desk.write_results()
+    click.echo("\n".join(outcome.lines))
+    if not outcome.is_clean:
+        sys.exit("Look at the lines above before you upload.")

@@ -1,0 +1,83 @@
+"""What `grade` leaves for markers besides the work: questions, rubrics and near-identical pairs."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from nncourse.classroom import rubric
+from nncourse.classroom.hand_marks import NO_WORK, HandMarks, WorkId
+from nncourse.classroom.kept_work import Cell, Shelf
+from nncourse.classroom.similarity import Pair, Writing, near_identical
+from nncourse.course import CourseError, write_atomically
+from nncourse.grading.exercise import Exercise, Section
+from nncourse.grading.task import Task
+
+FORMAT = 1
+FILE = Path(".nncourse", "for-markers.json")
+
+
+@dataclass(frozen=True)
+class Question:
+    manual: bool
+    cells: list[Cell]  # with the model answer
+
+
+@dataclass(frozen=True)
+class ForMarkers:
+    questions: dict[str, Question]
+    pairs: list[Pair]
+    format: int = FORMAT
+
+
+def prepare_marking(out: Path, exercise: Exercise, works: Mapping[str, WorkId]) -> list[Pair]:
+    """`works` is by each hand-in's key. Returns the near-identical pairs."""
+    marks = HandMarks(out)
+    items = {task.name: [rubric.Item(**item) for item in task.rubric] for task in exercise.tasks}
+    with marks.lock():
+        rubric.follow_exercise(marks.folder, items)
+
+    shelf = Shelf(out)
+    writings = {
+        key: {task: _writing(cells) for task, cells in shelf.load(work.whole).items()}
+        for key, work in works.items()
+        if work.whole != NO_WORK
+    }
+    given = _writing(Cell(c.kind, c.text) for section in exercise.sections for c in section.given)
+    questions = {s.task.name: _question(s, s.task) for s in exercise.sections if s.task}
+    prepared = ForMarkers(questions, near_identical(writings, given))
+    write_atomically(out / FILE, json.dumps(TypeAdapter(ForMarkers).dump_python(prepared)))
+    return prepared.pairs
+
+
+def read_for_markers(out: Path) -> ForMarkers:
+    try:
+        saved = TypeAdapter(ForMarkers).validate_json((out / FILE).read_bytes())
+    except (OSError, ValueError):
+        saved = None
+    if saved is None or saved.format != FORMAT:
+        raise CourseError(f"{out / FILE} is missing or damaged. Run `nncourse grade` again.")
+    return saved
+
+
+def _question(section: Section, task: Task) -> Question:
+    asked = section.given[: section.given.index(task.stub)]
+    cells = [Cell(cell.kind, cell.text.removeprefix(f"## {task.title}")) for cell in asked]
+    if task.answer.text:
+        cells += [
+            Cell("markdown", "**The model answer**"),
+            Cell(task.answer.kind, task.answer.text),
+        ]
+    return Question(task.manual, cells)
+
+
+def _writing(cells: Iterable[Cell]) -> Writing:
+    code, text = [], []
+    for cell in cells:
+        if cell.kind == "code":
+            code.append(cell.text)
+        else:
+            text.append(cell.text)
+    return Writing("\n".join(code), "\n\n".join(text))

@@ -107,19 +107,34 @@ def serve(port: int, preview: str) -> None:
     show_default=True,
 )
 @click.option("--dark", is_flag=True, help="Use the dark theme's colours.")
+@click.option("--style", metavar="NAME", help="`slides`, or a file like figures/slides.toml.")
+@click.option("--size", metavar="WxH", help="In inches, as 12x6.5, or as 30x16cm.")
+@click.option("--font-size", type=click.FloatRange(4, 96), help="In points. The book's is 12.")
 @click.option("--out", type=FOLDER, help="[default: _build/figures]")
 def figures(
-    names: tuple[str, ...], listing: bool, file_format: str, dark: bool, out: Path | None
+    names: tuple[str, ...],
+    listing: bool,
+    file_format: str,
+    dark: bool,
+    style: str | None,
+    size: str | None,
+    font_size: float | None,
+    out: Path | None,
 ) -> None:
     """Rebuild diagrams and lesson plots by name; all of them by default."""
     root = working_course()
+    from nncourse.book.figure_style import read_look
     from nncourse.book.figures import figure_sources, rebuild
 
     if listing:
         for name, source in figure_sources(root).items():
             click.echo(f"{name:32} {source}")
         return
-    _save(rebuild(root, list(names), file_format, dark), out or root / "_build" / "figures")
+    look = read_look(root, style, size, font_size)
+    for drawn in rebuild(root, list(names), file_format, dark, look):
+        _save([(drawn.file, drawn.content)], out or root / "_build" / "figures")
+        if drawn.smaller_text:
+            click.echo(f"  At this size, its labels have room for {drawn.smaller_text:.0f} points.")
 
 
 @main.command()

@@ -12,6 +12,7 @@ import re
 import runpy
 from pathlib import Path
 from types import SimpleNamespace
+from typing import Any
 
 import matplotlib as mpl
 import matplotlib.pyplot as plt
@@ -21,13 +22,13 @@ from matplotlib.figure import Figure
 
 from nncourse.course import STYLE, CourseError, find, read_style, write_atomically
 
-# Set by `nncourse figures`: {"names": [...], "format": ..., "dark": ..., "out": ...}.
+# Set by `nncourse figures`, with the keys names, format, dark, out, style, size and zoom.
 _export = json.loads(os.environ.get("NNCOURSE_FIGURES", "{}"))
 
 
 def _apply_style() -> tuple[dict[str, list[str]], dict[str, str]]:
     """The palette in both themes, and each colour and role in the theme being drawn."""
-    style = read_style()
+    style = _export.get("style") or read_style()
     themes = {name: [to_hex(a), to_hex(b)] for name, (a, b) in style["palette"].items()}
     colours = {name: pair[_export.get("dark", False)] for name, pair in themes.items()}
     colours |= {role: colours[name] for role, name in style["roles"].items()}
@@ -46,7 +47,8 @@ try:
     _themes, _colours = _apply_style()
 except (KeyError, ValueError) as error:
     _problem = f"it does not know {error}" if isinstance(error, KeyError) else error
-    raise CourseError(f"{STYLE} cannot be used: {_problem}") from None
+    _files = f"{STYLE}, or the style given with it," if _export else STYLE
+    raise CourseError(f"{_files} cannot be used: {_problem}") from None
 
 colour = SimpleNamespace(**_colours)
 
@@ -69,8 +71,7 @@ def show(fig: Figure, name: str, *, alt: str, caption: str) -> None:
         raise CourseError(f"Figure {name!r} needs alt text and a caption.")
     if _export:
         if name in _export["names"]:
-            file = Path(_export["out"], f"{name}.{_export['format']}")
-            write_atomically(file, _save(fig, _export["format"]))
+            _write(fig, Path(_export["out"], f"{name}.{_export['format']}"))
         return
 
     from IPython.display import display
@@ -91,10 +92,19 @@ def diagram(name: str) -> None:
     runpy.run_path(str(find(f"figures/{name.replace('-', '_')}.py")))
 
 
-def _save(fig: Figure, file_format: str) -> bytes:
+def _write(fig: Figure, file: Path) -> None:
+    if _export["size"] or _export["zoom"]:
+        from nncourse import fitting
+
+        fitting.write(fig, file, _save, _export["size"], _export["zoom"])
+    else:
+        write_atomically(file, _save(fig, _export["format"]))
+
+
+def _save(fig: Figure, file_format: str, **options: Any) -> bytes:
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
     file = io.BytesIO()
-    fig.savefig(file, format=file_format, metadata=undated.get(file_format))
+    fig.savefig(file, format=file_format, metadata=undated.get(file_format), **options)
     return file.getvalue()
 
 

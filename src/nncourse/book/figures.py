@@ -5,9 +5,17 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
+from nncourse.book.figure_style import BOOK_POINTS, Look
 from nncourse.course import CourseError, choose
 from nncourse.kernels.temporary import temporary_folder
+
+
+class Drawn(NamedTuple):
+    file: str
+    content: bytes
+    smaller_text: float | None  # in points, if there was no room for the size that was asked
 
 
 def diagram_names(root: Path) -> list[str]:
@@ -16,25 +24,31 @@ def diagram_names(root: Path) -> list[str]:
 
 def figure_sources(root: Path) -> dict[str, str]:
     """The file that draws each figure."""
-    from nncourse.book.page import page_names, read_page
+    from nncourse.book.page import listed_pages, page_names, read_page
 
     sources = {name: f"figures/{name.replace('-', '_')}.py" for name in diagram_names(root)}
-    for page in page_names(root, "lessons", "solutions"):
-        plots = (f.name for f in read_page(root, page).figures if f.name and not f.is_diagram)
-        sources |= dict.fromkeys(plots, f"{page}.md")
+    for name in dict.fromkeys([*page_names(root, "lessons", "solutions"), *listed_pages(root)]):
+        page = read_page(root, name)
+        plots = (f.name for f in page.figures if f.name and not f.is_diagram)
+        sources |= dict.fromkeys(plots, page.file)
     return sources
 
 
 def rebuild(
-    root: Path, wanted: list[str], file_format: str, dark: bool
-) -> Iterator[tuple[str, bytes]]:
-    """Each figure's file name and content, as soon as it is drawn."""
+    root: Path, wanted: list[str], file_format: str, dark: bool, look: Look
+) -> Iterator[Drawn]:
+    """Each figure, as soon as it is drawn."""
     with temporary_folder() as folder:
-        for name in _draw(root, wanted, {"format": file_format, "dark": dark, "out": str(folder)}):
+        request = {"format": file_format, "dark": dark, "out": str(folder), **look._asdict()}
+        for name in _draw(root, wanted, request):
             file = Path(folder, f"{name}.{file_format}")
             if not file.exists():
                 raise CourseError(f"The code for {name!r} ran, but showed no figure of that name.")
-            yield file.name, file.read_bytes()
+            smaller_text = None
+            if look.zoom:
+                zoom = json.loads(file.with_suffix(".json").read_bytes())
+                smaller_text = zoom * BOOK_POINTS if zoom < 0.99 * look.zoom else None
+            yield Drawn(file.name, file.read_bytes(), smaller_text)
 
 
 def _draw(root: Path, wanted: list[str], request: dict[str, object]) -> Iterator[str]:
@@ -54,7 +68,7 @@ def _draw(root: Path, wanted: list[str], request: dict[str, object]) -> Iterator
             diagram(name)
             yield name
         else:
-            plots[sources[name].removesuffix(".md")].append(name)
+            plots[sources[name].rpartition(".")[0]].append(name)
     if plots:
         yield from _rerun(root, plots)
 
@@ -69,7 +83,7 @@ def _rerun(root: Path, plots: dict[str, list[str]]) -> Iterator[str]:
         last = max(figure.cell for figure in page.figures if figure.name in plots[name])
         cells = [cell for cell, step in zip(page.to_run, page.steps) if step.cell <= last]
         for problem in page.failures(execute(kernels(), cells, page.path.parent)):
-            raise CourseError(f"{name}.md:{problem.line}: {problem.message}")
+            raise CourseError(f"{page.file}:{problem.line}: {problem.message}")
         return plots[name]
 
     for names in kernels().map(work, plots):

@@ -292,6 +292,14 @@ def test_one_student_stays_one_and_namesakes_stay_two(term):
     assert totals == {"101": "", "102": "", "103": "60", "104": "60", "": ""}
 
 
+def test_an_outdated_roster_gives_a_resubmission_no_time(term):
+    term.module(LATE + DUE)
+    roster = moodle(participant(1, "Ann", ON_TIME))
+    term.grade(from_moodle(Ann=work(5)), roster)
+    done = term.grade(from_moodle(Ann=work(9)), roster)
+    assert (done.exit_code, "time not known" in term.column("status")["Ann"]) == (1, True)
+
+
 def test_the_gradebook_is_never_stale(term):
     term.module(DUE)
     term.grade({"ann.ipynb": work(5), "bo.ipynb": work(5)})

@@ -1,11 +1,16 @@
-"""Read a table of who handed in when, for work whose platform does not say."""
+"""When each hand-in came: from a roster, or from a table that the instructor gives."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from pathlib import Path
 
+from nncourse.classroom.enrolment import Timing
+from nncourse.classroom.record import Entry
 from nncourse.classroom.roster import MAX_TITLE_ROWS
+from nncourse.classroom.scoring import Arrangements
 from nncourse.course import CourseError
 from nncourse.tables.cells import as_text, tidy
 from nncourse.tables.files import read_rows
@@ -38,6 +43,48 @@ def read_times(path: Path, zone: tzinfo | None, encoding: str) -> list[StatedTim
                 found.append(StatedTime(student, _time(text, zone, place), place))
         return found
     raise CourseError(f"{path} needs a column named student, and one named submitted.")
+
+
+def note_roster_times(entries: list[Entry], arrangements: Arrangements) -> None:
+    """A roster tells of the latest hand-in, unless it is older than those files, or is from after
+    they were sent again."""
+    for entry in entries:
+        for student in arrangements.match(entry.key, entry.sender).students:
+            *before, known = (m.receipt.timings.get(student.id, Timing()).time for m in entry.marks)
+            time = student.timing.time
+            if known == time or (not known and time not in before):
+                entry.marks[-1].receipt.timings[student.id] = student.timing
+
+
+def note_stated_times(
+    entries: list[Entry], arrangements: Arrangements, times: Iterable[StatedTime]
+) -> list[str]:
+    """Returns a warning for each that is of nobody's work."""
+    named, sent, shared = (defaultdict[str, list[Entry]](list) for _ in range(3))
+    for entry in entries:
+        named[entry.sender.name].append(entry)
+        for student in arrangements.senders(entry.key, entry.sender).students:
+            sent[student.id].append(entry)
+        for student in arrangements.match(entry.key, entry.sender).students:
+            shared[student.id].append(entry)
+
+    warnings = []
+    places: dict[str, StatedTime] = {}
+    for stated in times:
+        found = named[stated.student]
+        if not found and len(called := arrangements.directory.called(stated.student)) == 1:
+            found = sent[called[0].id] or shared[called[0].id]
+        if len(found) != 1:
+            count = len(found) or "none"
+            warnings.append(f"{stated.place}: {stated.student} fits {count} of the hand-ins.")
+            continue
+        first = places.setdefault(found[0].key, stated)
+        if first.time != stated.time:
+            raise CourseError(f"{stated.place}: {first.place} gives this hand-in another time.")
+        *earlier, latest = (mark.receipt for mark in found[0].marks)
+        if all(receipt.time != stated.time for receipt in earlier):  # else the table is outdated
+            latest.time = stated.time
+    return warnings
 
 
 def _column(titles: list[str], patterns: tuple[str, ...]) -> int | None:

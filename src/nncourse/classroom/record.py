@@ -70,6 +70,7 @@ class Record:
     uploaded: Uploaded = field(default_factory=dict)
     works: dict[str, WorkId] = field(default_factory=dict)  # by the name of a file of hand marks
     sheets: dict[str, dict[str, WrittenRow]] = field(default_factory=dict)  # by file, then student
+    written: str = ""  # the digest of the results that the folder's files show
 
     @property
     def out_of(self) -> float:

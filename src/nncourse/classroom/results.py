@@ -6,9 +6,9 @@ from pathlib import Path
 
 from nncourse.classroom import names
 from nncourse.classroom.corrections import take_corrections, written_rows
-from nncourse.classroom.enrolment import Roster, Timing
+from nncourse.classroom.enrolment import Roster
 from nncourse.classroom.feedback import ZIPS, Feedback
-from nncourse.classroom.hand_in_times import StatedTime
+from nncourse.classroom.hand_in_times import StatedTime, note_roster_times, note_stated_times
 from nncourse.classroom.hand_marks import HandMarks
 from nncourse.classroom.marks import Mark
 from nncourse.classroom.record import Entry, Record, open_record, save_record
@@ -18,7 +18,7 @@ from nncourse.classroom.register import (
     senders_directory,
     tell_namesakes_apart,
 )
-from nncourse.classroom.reports import GRADES, grades_csv, page_names, summary_page
+from nncourse.classroom.reports import GRADES, grade_cells, grades_csv, page_names, summary_page
 from nncourse.classroom.roster import UPLOADS, roster_from
 from nncourse.classroom.scoring import Arrangements, Scorer
 from nncourse.course import CourseError, digest
@@ -47,6 +47,15 @@ class Results:
     warnings: list[str]
     notices: list[str] = field(default_factory=list)
 
+    @property
+    def digest(self) -> str:
+        """Changes with any grade."""
+        rows = [
+            (mark.name, grade_cells(self.record, mark), mark.held, mark.excused, mark.explanations)
+            for mark in self.register.marks
+        ]
+        return digest(repr(rows))
+
 
 def update(out: Path) -> Outcome:
     """Write a grade folder's results again, after marking."""
@@ -69,12 +78,12 @@ def write_results(
         files[roster.file_name] = csv_text(roster.upload(results.register.grades, reasons))
     files |= feedback.files(results.register.rows, pages)
 
-    # A run that is stopped here must not take its own new rows for someone's corrections.
-    save_record(out, record)
+    save_record(out, record)  # so that what has been graded outlives a failure to write
     folder = OutputFolder(out)
     moved, warnings = _write(folder, files)
     record.sheets = {name: rows for name, rows in record.sheets.items() if folder.is_edited(name)}
     record.sheets[moved.get(GRADES, GRADES)] = written_rows(record, marks)
+    record.written = results.digest
     save_record(out, record)
     results.warnings += warnings
     return _outcome(results, [name for name in files if "/" not in name], ran)
@@ -120,7 +129,8 @@ def _work_out(out: Path, record: Record, times: Iterable[StatedTime]) -> Results
     roster = roster_from(record.export) if record.export else None
     senders = {entry.key: entry.sender for entry in record.entries}
     arrangements = arrangements_for(record, module, roster)
-    warnings = _note_times(record.entries, arrangements, times) + arrangements.warnings
+    note_roster_times(record.entries, arrangements)
+    warnings = note_stated_times(record.entries, arrangements, times) + arrangements.warnings
 
     hand_marks = HandMarks(out)
     handed_in = [(entry.sender, _decided(entry, record, hand_marks)) for entry in record.entries]
@@ -141,42 +151,6 @@ def _work_out(out: Path, record: Record, times: Iterable[StatedTime]) -> Results
     if digest(source.read_bytes()) != record.source_digest:
         warnings.append(f"{source} has changed since {out} was graded. Run `nncourse grade` again.")
     return Results(out, record, module, roster, hand_marks, register, warnings)
-
-
-def _note_times(
-    entries: list[Entry], arrangements: Arrangements, times: Iterable[StatedTime]
-) -> list[str]:
-    """What a roster or the instructor says now is about each sender's latest hand-in."""
-    latest: dict[str, list[Entry]] = {}
-    for entry in entries:
-        receipt = entry.marks[-1].receipt
-        match = arrangements.match(entry.key, entry.sender)
-        for student in match.students:
-            *before, known = (m.receipt.timings.get(student.id, Timing()).time for m in entry.marks)
-            # A roster may be older than these files, or be from after they were sent again.
-            time = student.timing.time
-            if known == time or (not known and time not in before):
-                receipt.timings[student.id] = student.timing
-        for name in {*(f"id {s.id}" for s in match.students), f"sender {entry.sender.name}"}:
-            latest.setdefault(name, []).append(entry)
-
-    warnings = []
-    places: dict[str, StatedTime] = {}
-    for stated in times:
-        called = arrangements.directory.called(stated.student)
-        found = latest.get(f"sender {stated.student}") or (
-            latest.get(f"id {called[0].id}", []) if len(called) == 1 else []
-        )
-        if len(found) != 1:
-            warnings.append(
-                f"{stated.place}: {stated.student} fits {len(found) or 'none'} of the hand-ins."
-            )
-            continue
-        first = places.setdefault(found[0].key, stated)
-        if first.time != stated.time:
-            raise CourseError(f"{stated.place}: {first.place} gives this hand-in another time.")
-        found[0].marks[-1].receipt.time = stated.time
-    return warnings
 
 
 def _decided(entry: Entry, record: Record, hand_marks: HandMarks) -> Mark:

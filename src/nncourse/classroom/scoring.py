@@ -1,5 +1,6 @@
 """From a hand-in's verdicts to one student's mark: hand marks, then module.yml's policies."""
 
+import functools
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from datetime import datetime
@@ -53,13 +54,16 @@ class Arrangements:
     def deadline(self, student: Enrolled) -> Deadline:
         return Deadline(self.homework, self.extensions.get(student.id), self.module.zone)
 
+    def senders(self, key: str, sender: Sender) -> Match:
+        """Whose a hand-in is, leaving aside the groups in module.yml."""
+        if isinstance(self.directory, Roster):
+            return self.directory.match(sender)
+        student = self.directory.by_id.get(key)
+        return Match([student]) if student else Match(note="its group has no members")
+
     def match(self, key: str, sender: Sender) -> Match:
         """Work from one member of a group, or under the group's name, is the whole group's."""
-        if isinstance(self.directory, Roster):
-            match = self.directory.match(sender)
-        else:
-            student = self.directory.by_id.get(key)
-            match = Match([student]) if student else Match(note="its group has no members")
+        match = self.senders(key, sender)
         if match.group:
             return match
         if match.students:
@@ -159,8 +163,11 @@ class Scorer:
         return UNSAID if sender.platform == "Canvas" and not self.homework.late.applied_by else ""
 
 
+_words = functools.cache(names.words)
+
+
 def group_called(name: str, homework: Homework) -> str | None:
-    return next((g for g in homework.groups if names.words(g) == names.words(name)), None)
+    return next((g for g in homework.groups if _words(g) == _words(name)), None)
 
 
 def rank(mark: Mark) -> tuple[float, bool]:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 
-from nncourse.classroom.corrections import written_rows
 from nncourse.classroom.enrolment import as_points
 from nncourse.classroom.gradebook.standing import Standing
 from nncourse.classroom.gradebook.totals import FALL, LOW, Total, add_up, weights_of
@@ -89,8 +88,7 @@ def _read(folder: Path) -> Results:
         results = current_results(folder, record)
         if results.notices:
             save_record(folder, replace(record, uploaded=uploaded))
-    rows = written_rows(record, results.register.marks)
-    if rows not in record.sheets.values():
+    if results.digest != record.written:
         results.warnings.append(
             f"The upload and feedback in {folder} are out of date. Run `nncourse results {folder}`."
         )

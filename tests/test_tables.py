@@ -251,6 +251,7 @@ def test_a_likely_reading_is_stated_as_a_doubt(folder, values, doubt):
 
 def test_letter_case_is_merged_except_in_short_codes(folder):
     assert set(one_column(folder, ["Yes", "Yes", "yes", "No", "no"]).values) == {"Yes", "No"}
+    assert set(one_column(folder, ["APAC", "APAC.", "ＡＰＡＣ", "EU"]).values) == {"APAC", "EU"}
     assert set(one_column(folder, ["AA", "Aa", "aa", "None"]).values) == {"AA", "Aa", "aa", "None"}
 
 

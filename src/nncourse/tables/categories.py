@@ -7,7 +7,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nncourse.tables.arrays import Cells, Mask, among, as_numpy, is_within, matches, spread_out
+from nncourse.tables.arrays import (
+    Cells,
+    Mask,
+    among,
+    as_numpy,
+    characters,
+    is_within,
+    matches,
+    spread_out,
+)
 from nncourse.tables.cells import GAP, quoted
 from nncourse.tables.numbers import read_number
 
@@ -16,12 +25,12 @@ DOUBTFUL = {"na", "n/a", "null", "none", "nil"}  # a gap, or perhaps a class
 ANSWERS = {"y", "n", "yes", "no", "t", "f", "true", "false", "m", "male", "female"}
 
 
-def gaps_among_words(cells: Cells, na_is_a_gap: bool, forced: bool) -> Mask:
+def gaps_among_words(cells: Cells, na_is_a_gap: bool, are_labels: bool) -> Mask:
     """NA beside EU and APAC is North America, unless the file's numbers use it for a gap."""
     gaps = matches(cells.entries, GAP)
     gaps[gaps] = ~among(cells.entries.filter(gaps), NAMES)
     others = cells.entries.take(spread_out(~gaps, 100)).to_pylist()
-    if forced and not all(map(read_number, others)):  # among numbers, NA is always a gap
+    if are_labels and not all(map(read_number, others)):  # among numbers, NA is always a gap
         return gaps & ~among(pc.utf8_lower(cells.entries), DOUBTFUL)
     if not na_is_a_gap and are_abbreviations(others):
         return gaps & ~among(cells.entries, {"NA"})
@@ -38,13 +47,18 @@ def are_answers(words: list[str]) -> bool:
 
 
 def usual_spellings(cells: Cells) -> pa.Array:
-    """For each entry, the commonest of those that differ from it only in letter case."""
-    if is_within(cells.entries, " ", "`"):  # no small letters, as in most identifiers
+    """For each entry, the commonest of those that differ only in case, width or a full stop."""
+    if is_within(cells.entries, "/", "`"):  # only capitals and digits, as in most identifiers
         return cells.entries
-    lower = pc.utf8_lower(cells.entries)
+    plain = cells.entries
+    if not is_within(plain, " ", "~"):
+        plain = pc.utf8_normalize(plain, "NFKC")
+    if ord(".") in characters(plain):
+        plain = pc.replace_substring_regex(plain, r"(\pL\pL)\.$", r"\1")
+    lower = pc.utf8_lower(plain)
     # In short codes the case can be the meaning: AA, Aa and aa are three genotypes.
     is_code = (as_numpy(pc.utf8_length(lower)) <= 2) & ~among(lower, {"no"})
-    keys = pc.if_else(is_code, cells.entries, lower).dictionary_encode()
+    keys = pc.if_else(is_code, plain, lower).dictionary_encode()
     if len(keys.dictionary) == len(keys):
         return cells.entries
     uses = pd.Series(np.bincount(cells.by_row(np.arange(len(keys)))))

@@ -18,7 +18,9 @@ from nncourse.tables.kinds import Survey
 from nncourse.tables.numbers import MARKS
 from nncourse.tables.readings import Readings
 
-DATE_NAME = re.compile(r"(?i)(?<![a-z])(date|day|datum|fecha|timestamp)(?![a-z])|[a-z]Date")
+DATE_NAME = re.compile(
+    r"(?i)(?<![a-z])(date|day|datum|fecha|timestamp|when|created|dob)(?![a-z])|[a-z]Date"
+)
 LARGEST = 1e30  # scikit-learn's trees work in float32
 WILD = 20  # how many times the range of the other values a cell must lie beyond them
 
@@ -58,7 +60,7 @@ class Conventions:
         return cls(agreed, given, separator, gaps)
 
 
-def read_column(survey: Survey, conventions: Conventions, forced: bool) -> Column:
+def read_column(survey: Survey, conventions: Conventions, forced: bool, are_labels: bool) -> Column:
     cells = survey.cells
     column = Column(cells.name, survey.kind)
     if survey.readings:
@@ -68,7 +70,7 @@ def read_column(survey: Survey, conventions: Conventions, forced: bool) -> Colum
         gaps = np.ones(len(cells.entries), dtype=bool)
         values = np.full(len(gaps), np.nan)
     else:
-        gaps = categories.gaps_among_words(cells, "NA" in conventions.gaps, forced)
+        gaps = categories.gaps_among_words(cells, "NA" in conventions.gaps, are_labels)
         values = _words(column, survey, gaps, forced)
     column.values = pd.Series(cells.by_row(values), cells.lines, values.dtype, copy=False)
     column.gaps = _spellings(cells, gaps)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 import numpy as np
@@ -36,17 +36,18 @@ class Survey:
 def survey(cells: Cells, forced: str | None, decimal: str | None) -> Survey:
     readings = plain_numbers(cells, decimal) if forced in (None, "number") else None
     if readings is None:
-        if not cells.are_numbers and (forced == "text" or (not forced and _is_prose(cells))):
-            return Survey(cells, "text")
+        written = replace(cells, entries=cells.strings())  # free text is left as it is
+        if forced == "text" or (not forced and _is_prose(written)):
+            return Survey(written, "text")
         cells = cells.distinct()
-        if forced in ("category", "text"):
+        if forced == "category":
             return Survey(cells, forced)
         gaps = matches(cells.entries, NUMBER_GAP)
         kind = "empty" if gaps.all() else forced or _first_opinion(cells, gaps)
         if kind == "date":
             return Survey(cells, kind, any_dates(cells, gaps, from_numbers=bool(forced)))
         if kind != "number":
-            return Survey(cells, kind)
+            return Survey(written if kind == "text" else cells, kind)
         readings = any_numbers(cells, gaps)
     if readings.gaps.all():
         return Survey(cells.distinct(), "empty")

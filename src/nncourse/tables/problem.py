@@ -17,7 +17,7 @@ from nncourse.tables.cells import as_text, count, option, quoted
 from nncourse.tables.columns import Column
 from nncourse.tables.features import in_fixed_order, inputs_from, unusable
 from nncourse.tables.groups import MIN_GROUPS, row_hashes, with_copies_together
-from nncourse.tables.table import Table, check_choice, find_column, read_table
+from nncourse.tables.table import Table, check_choice, find_column, loosely, read_table
 
 TASKS = ("classification", "regression")
 MIN_ROWS = 50
@@ -96,7 +96,10 @@ def load_problem(
         raise CourseError("Rows can be split by --group or by --time, not by both.")
     kinds = {group: "category"} if group else {}
     needed = [name for name in (target, group, time) if name is not None]
-    table = read_table(path, read_as=kinds | dict(read_as or {}), require=needed, **reading)
+    kinds |= read_as or {}
+    if any(kind == "category" and loosely(name) == loosely(target) for name, kind in kinds.items()):
+        reading["labels"] = target
+    table = read_table(path, read_as=kinds, require=needed, **reading)
     needed = [find_column(name, table.columns) for name in needed]
     if len(set(needed)) < len(needed):
         raise CourseError("The target cannot also be the column that splits the rows.")

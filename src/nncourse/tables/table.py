@@ -44,25 +44,31 @@ def read_table(
     drop: Iterable[str] = (),
     require: Iterable[str] = (),
     gaps: Iterable[str] = (),
+    labels: str | None = None,
 ) -> Table:
     """Read a CSV, TSV, xlsx or Parquet file, or raise a CourseError with the cause and the fix.
 
     `decimal` is "point" or "comma", and `dates` is "dmy", "mdy" or "ymd". `read_as` maps
     a column to "number", "category", "date" or "text". The columns in `drop` are never read,
-    and those in `require` must be there. A cell that is one of `gaps` counts as empty.
+    and those in `require` must be there. A cell that is one of `gaps` counts as empty. If there
+    is a column called `labels`, it holds the names of classes, even ones such as "NA" or "null".
     """
     check_choice("decimal", decimal, MARKS)
     check_choice("dates", dates, ORDERS)
     source = _open(Path(path).expanduser(), sheet, encoding)
     names = source.names
     dropped = [find_column(name, names) for name in drop]
+    require = list(require)
     for name in require:
         if find_column(name, names) in dropped:
             raise CourseError(f"The column {quoted(name)} is needed, so it cannot be dropped.")
     forced = {find_column(name, names): kind for name, kind in (read_as or {}).items()}
     for kind in forced.values():
         check_choice("read_as", kind, KINDS)
-    blank = {tidy(gap) for gap in gaps}
+    if labels is not None and (labels in names or labels in require):
+        labels = find_column(labels, names)
+        forced[labels] = "category"
+    blank = {tidy(gap) for gap in ([gaps] if isinstance(gaps, str) else gaps)}
     surveys = {
         cells.name: survey(cells.without(blank), forced.get(cells.name), decimal)
         for cells in source.read([name for name in names if name not in dropped])
@@ -70,7 +76,8 @@ def read_table(
     given = {"number": decimal, "date": dates}
     conventions = Conventions.of(surveys.values(), given, source.separator)
     columns = {
-        name: read_column(surveys.pop(name), conventions, name in forced) for name in list(surveys)
+        name: read_column(surveys.pop(name), conventions, name in forced, name == labels)
+        for name in list(surveys)
     }
     pa.default_memory_pool().release_unused()
     return Table(columns, dropped, source.source, source.notes)
@@ -98,15 +105,9 @@ def find_column(wanted: str, names: Iterable[str]) -> str:
     if tidy(wanted) in names:
         return tidy(wanted)
 
-    def loose(name: str) -> str:
-        return re.sub(r"[\s_]+", " ", tidy(name)).casefold()
-
-    def bare(name: str) -> str:
-        return re.sub(r" ?[(\[].*[)\]]$", "", loose(name))
-
     for matches in (
-        [name for name in names if loose(name) == loose(wanted)],
-        [name for name in names if bare(name) == loose(wanted)],
+        [name for name in names if _loose(name) == _loose(wanted)],
+        [name for name in names if loosely(name) == _loose(wanted)],
     ):
         if len(matches) == 1:
             return matches[0]
@@ -119,6 +120,15 @@ def find_column(wanted: str, names: Iterable[str]) -> str:
         raise CourseError(f"There is no column {quoted(wanted)}. The nearest are: {listing}.")
     listing = ", ".join(map(quoted, names))
     raise CourseError(f"There is no column {quoted(wanted)}. The columns are: {listing}.")
+
+
+def _loose(name: str) -> str:
+    return re.sub(r"[\s_]+", " ", tidy(name)).casefold()
+
+
+def loosely(name: str) -> str:
+    """A column's name without its letter case, spacing or bracketed unit."""
+    return re.sub(r" ?[(\[].*[)\]]$", "", _loose(name))
 
 
 def check_choice(setting: str, value: str | None, allowed: Iterable[str]) -> None:

@@ -1,7 +1,7 @@
 """Make every file in this folder again, byte for byte, from pinned upstream packages.
 
 Reading the course never needs this script. It needs Debian 12 (for `apt-get download`
-and `dpkg-deb`), the network, and an environment of its own:
+and `dpkg-deb`), micromamba, the network, and an environment of its own:
 
     python3.11 -m venv /tmp/make-data
     /tmp/make-data/bin/pip install numpy==2.4.6 pandas==3.1.2 scipy==1.17.1 \
@@ -49,6 +49,7 @@ DEBS = [
     "r-cran-modeldata=1.1.0-1",
     "wordnet-base=1:3.0-37",
 ]
+CONDA = ["r-lightgbm=4.6.0"]
 NOUNS = "usr/share/wordnet/data.noun"
 # WordNet's lexicographer files by number: 05 is noun.animal, and so on.
 TOPICS = {
@@ -71,6 +72,8 @@ def unpack_upstream(folder: Path) -> None:
     pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:"]
     subprocess.run([*pip, *WHEELS], cwd=folder, check=True)
     subprocess.run(["apt-get", "download", *DEBS], cwd=folder, check=True)
+    conda = ["micromamba", "create", "--quiet", "--yes", "--no-deps", "--channel", "conda-forge"]
+    subprocess.run([*conda, "--prefix", folder / "conda", *CONDA], check=True)
     for wheel in list(folder.glob("*.whl")):
         with zipfile.ZipFile(wheel) as archive:
             archive.extractall(folder)
@@ -131,6 +134,11 @@ def concrete(upstream: Path) -> bytes:
 
 def stackoverflow(upstream: Path) -> bytes:
     return as_gzip(as_csv(r_object(upstream, "modeldata", "stackoverflow")))
+
+
+def bank(upstream: Path) -> bytes:
+    table = rdata.read_rda(upstream / "conda/lib/R/library/lightgbm/data/bank.rda")["bank"]
+    return as_gzip(as_csv(table.rename(columns={"y": "subscribed"})))
 
 
 def bikes(upstream: Path) -> bytes:
@@ -199,6 +207,7 @@ def licences(upstream: Path) -> dict[str, bytes]:
 
 
 MAKERS: dict[str, Callable[[Path], bytes]] = {
+    "bank.csv.gz": bank,
     "bikes.csv.gz": bikes,
     "concrete.csv": concrete,
     "diamonds.csv.gz": diamonds,

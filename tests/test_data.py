@@ -41,7 +41,8 @@ def test_credits_name_every_file_and_no_other():
 
 def test_each_data_set_is_one_literal_path_in_one_loader():
     named = [sorted(paths_in(inspect.getsource(loader))) for loader in LOADERS]
-    assert sorted(named) == [[name] for name in sorted(SUMS) if not name.startswith("licences/")]
+    loaded = sorted(set(SUMS) - {"bank.csv.gz"})  # lesson 20 reads that one as a plain file
+    assert sorted(named) == [[name] for name in loaded if not name.startswith("licences/")]
 
 
 def test_loading_works_outside_the_course_and_without_torch(tmp_path):

@@ -34,7 +34,7 @@ OURS = """\
     table = read_table(path, read_as=kinds{options}).frame
     table = table.reset_index(drop=True)
 """
-READING = ("sheet", "encoding", "decimal", "dates")
+READING = ("sheet", "encoding", "decimal", "dates", "gaps")
 
 
 def positions(problem: Problem) -> NDArray[np.intp]:
@@ -70,6 +70,8 @@ def reader_script(problem: Problem, path: Path, names: list[str], options: dict[
     given = "".join(f", {name}={options[name]!r}" for name in READING if options.get(name))
     if dropped := problem.table.dropped:
         given += f", drop={dropped!r}"
+    if not has_numbers:
+        given += ", labels=TARGET"
     return script(
         "from nncourse.tables import read_table",
         OURS.format(kinds=literal(kinds, indent="    "), options=given),
@@ -94,6 +96,7 @@ def _plain_calls(path: Path, options: dict[str, Any]) -> Iterator[str]:
             if encoding := options.get("encoding"):
                 layout += f", encoding={encoding!r}"
             yield f"read_csv(path, {AS_WORDS}{layout})"
+            yield f'read_csv(path, {AS_WORDS}{layout}, keep_default_na=False, na_values="")'
 
 
 def _reads_alike(script: str, problem: Problem, path: Path, names: list[str]) -> bool:

@@ -64,6 +64,7 @@ def test_a_day_opens_at_its_start_and_is_due_at_its_end(module, encoding):
         ("due: Monday 18 June 2027", "is a Friday"),
         ("due: 18 June 2027 midnight", "either end"),
         ("due: 18 June 2027 5pm CST", "not a date"),
+        ("opens:", "has no value"),
         ("dew: 2027-06-18", "not known"),
         ("weight: -1", "expected a number"),
         ("late: {penalty: 0.1}", "10% a day"),

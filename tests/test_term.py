@@ -300,6 +300,18 @@ def test_an_outdated_roster_gives_a_resubmission_no_time(term):
     assert (done.exit_code, "time not known" in term.column("status")["Ann"]) == (1, True)
 
 
+def test_a_late_joiner_is_not_given_zero(term):
+    term.module("exercises:\n  hw1: {due: 2027-01-18, excused: Bo Leee}\n  hw2: {due: 2027-02-18}")
+    term.grade({"Ann.ipynb": work(5)}, canvas("Ann", "Bo Lee"))
+    files = {f"{name}.ipynb": work(7, "", "hw2") for name in ("Ann", "Bo Lee", "Cy")}
+    term.grade(files, canvas("Ann", "Bo Lee", "Cy", column="hw2 (8)"), exercise="hw2")
+    assert [row["total"] for row in term.gradebook()[1]] == ["60", "", ""]
+    edit(term.root / "module.yml", "Bo Leee", "[Bo Lee, Cy]")
+    term.run("results", "grades/hw1")
+    done, rows = term.gradebook()
+    assert (done.exit_code, [row["total"] for row in rows]) == (0, ["60", "70", "70"])
+
+
 def test_the_gradebook_is_never_stale(term):
     term.module(DUE)
     term.grade({"ann.ipynb": work(5), "bo.ipynb": work(5)})

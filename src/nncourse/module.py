@@ -14,6 +14,7 @@ from nncourse.times import now
 FILE = "module.yml"
 VERSION = 1
 POLICIES = ("late", "resubmissions", "groups", "extensions")  # for the term, or one exercise
+LISTS = ("exercises", "extensions", "excused", "groups")
 PERIODS = {"day": timedelta(days=1), "hour": timedelta(hours=1), "week": timedelta(weeks=1)}
 APPLIERS = ("nncourse", "canvas", "moodle")
 RESUBMISSIONS = ("latest", "best", "first")
@@ -112,7 +113,9 @@ def read_module(root: Path) -> Module:
             raise CourseError(f"{other} would be ignored, and its dates too. Name it {FILE}.")
     if not path.exists():
         return Module()
-    term = read_settings(path).fields("version", "time zone", "drop lowest", "exercises", *POLICIES)
+    term = read_settings(path).fields(
+        "version", "time zone", "drop lowest", "exercises", *POLICIES, may_be_empty=LISTS
+    )
     if "version" in term and term["version"].number() != VERSION:
         raise term["version"].error(f"this release reads version {VERSION}. Upgrade nncourse.")
     zone = _zone(term["time zone"]) if "time zone" in term else None
@@ -150,7 +153,9 @@ def _exercise_name(key: Setting, root: Path) -> str:
 def _homework(
     name: str, setting: Setting, term: dict[str, Setting], zone: ZoneInfo | None
 ) -> Homework:
-    own = setting.fields("opens", "due", "solutions", "weight", "excused", *POLICIES)
+    own = setting.fields(
+        "opens", "due", "solutions", "weight", "excused", *POLICIES, may_be_empty=LISTS
+    )
     given = term | own
     homework = Homework(
         name,

@@ -51,7 +51,7 @@ class Setting:
             lines[key.text()] = key.line
         return pairs
 
-    def fields(self, *known: str) -> dict[str, "Setting"]:
+    def fields(self, *known: str, may_be_empty: Collection[str] = ()) -> dict[str, "Setting"]:
         """Those that have a value. Case does not matter, nor `_` for a space."""
         found: dict[str, Setting] = {}
         for key, value in self.pairs():
@@ -60,6 +60,8 @@ class Setting:
                 raise key.error(f"`{name}` is given twice.")
             if not value.is_empty:
                 found[name] = value
+            elif name not in may_be_empty:
+                raise key.error(f"`{name}` has no value. Give it one, or remove it.")
         return found
 
     def items(self) -> list["Setting"]:
@@ -126,6 +128,6 @@ def read_settings(path: Path) -> Setting:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise CourseError(
             f"{path}:{line}: this is not valid YAML ({error.problem}). Indent with spaces, and "
-            "put a space after each name's colon."
+            "put an ordinary space after each name's colon."
         ) from None
     return Setting(path, node or yaml.compose("~", yaml.SafeLoader))

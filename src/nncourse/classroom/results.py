@@ -45,6 +45,7 @@ class Results:
     hand_marks: HandMarks
     register: Register
     warnings: list[str]
+    unknown_names: list[str]  # warnings about students whom module.yml names
     notices: list[str] = field(default_factory=list)
 
     @property
@@ -85,7 +86,7 @@ def write_results(
     record.sheets[moved.get(GRADES, GRADES)] = written_rows(record, marks)
     record.written = results.digest
     save_record(out, record)
-    results.warnings += warnings
+    results.warnings += results.unknown_names + warnings
     return _outcome(results, [name for name in files if "/" not in name], ran)
 
 
@@ -130,7 +131,7 @@ def _work_out(out: Path, record: Record, times: Iterable[StatedTime]) -> Results
     senders = {entry.key: entry.sender for entry in record.entries}
     arrangements = arrangements_for(record, module, roster)
     note_roster_times(record.entries, arrangements)
-    warnings = note_stated_times(record.entries, arrangements, times) + arrangements.warnings
+    warnings = note_stated_times(record.entries, arrangements, times)
 
     hand_marks = HandMarks(out)
     handed_in = [(entry.sender, _decided(entry, record, hand_marks)) for entry in record.entries]
@@ -150,7 +151,9 @@ def _work_out(out: Path, record: Record, times: Iterable[StatedTime]) -> Results
         )
     if digest(source.read_bytes()) != record.source_digest:
         warnings.append(f"{source} has changed since {out} was graded. Run `nncourse grade` again.")
-    return Results(out, record, module, roster, hand_marks, register, warnings)
+    return Results(
+        out, record, module, roster, hand_marks, register, warnings, arrangements.warnings
+    )
 
 
 def _decided(entry: Entry, record: Record, hand_marks: HandMarks) -> Mark:
@@ -172,7 +175,11 @@ def _write(
 ) -> tuple[dict[str, str], list[str]]:
     """Leaves no earlier upload under the name to upload. Says what became of edited files."""
     uploads = [Path(name) for name in (*UPLOADS, *ZIPS.values())]
-    earlier = ["feedback/*.html", "grades.new*.csv", *(f"{u.stem}*{u.suffix}" for u in uploads)]
+    earlier = [
+        "feedback/*.html",
+        "grades.new*.csv",
+        *(f"{u.stem}.*{u.suffix[1:]}" for u in uploads),
+    ]
     moved = folder.write(files, tidy=earlier)
     warnings = [
         f"{folder.path / name} has been edited, so the new one is {instead}."

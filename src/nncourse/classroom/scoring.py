@@ -29,19 +29,20 @@ UNSAID = (
 class Arrangements:
     """Who, of these students, has an extension, is excused or is in a group."""
 
-    def __init__(self, module: Module, exercise: str, directory: Directory) -> None:
+    def __init__(
+        self, module: Module, exercise: str, directory: Directory, *, is_whole_class: bool = False
+    ) -> None:
+        """A roster is the whole class. Those who handed something in need not be."""
         self.module, self.directory = module, directory
+        self.is_whole_class = is_whole_class or isinstance(directory, Roster)
+        self.may_be_meant: dict[Named, list[Enrolled]] = {}  # by a name that fits no one student
         self.homework = homework = module.homework(exercise)
         self.warnings: list[str] = []
         self.excused = {student.id for student in self._find(homework.excused)}
         self.extensions: dict[str, datetime] = {}
-        self.possible_extensions: dict[str, Named] = {}
         for named, date in homework.extensions.items():
-            found = self._find([named])
-            for student in found:
+            for student in self._find([named]):
                 self.extensions[student.id] = max(date, self.extensions.get(student.id, date))
-            for student in [] if found else directory.resembling(named.name):
-                self.possible_extensions[student.id] = named
         self.groups = {group: self._find(members) for group, members in homework.groups.items()}
         self._group_of: dict[str, str] = {}
         for group, members in self.groups.items():
@@ -53,6 +54,9 @@ class Arrangements:
 
     def deadline(self, student: Enrolled) -> Deadline:
         return Deadline(self.homework, self.extensions.get(student.id), self.module.zone)
+
+    def perhaps_named(self, student: Enrolled) -> list[Named]:
+        return [named for named, students in self.may_be_meant.items() if student in students]
 
     def senders(self, key: str, sender: Sender) -> Match:
         """Whose a hand-in is, leaving aside the groups in module.yml."""
@@ -80,8 +84,9 @@ class Arrangements:
             found = self.directory.called(named.name)
             if len(found) == 1:
                 students[found[0].id] = found[0]
-            # With no roster, a name that fits nobody may be of someone who handed nothing in.
-            elif isinstance(self.directory, Roster) or self.directory.resembling(named.name):
+                continue
+            self.may_be_meant[named] = self.directory.resembling(named.name)
+            if self.is_whole_class or self.may_be_meant[named]:
                 problem = f"{named.name} fits {len(found) or 'none'} of the students"
                 advice = "Use their ID or e-mail address, as the roster has it."
                 self.warnings.append(f"{self.module.place(named)}: {problem}. {advice}")
@@ -156,10 +161,9 @@ class Scorer:
         return mark, found
 
     def _doubt_of_penalty(self, student: Enrolled, sender: Sender) -> str:
-        if named := self.arrangements.possible_extensions.get(student.id):
-            return (
-                f"the extension for {named.name}, on line {named.line} of module.yml, may be theirs"
-            )
+        for named in self.arrangements.perhaps_named(student):
+            if named in self.homework.extensions:
+                return f"line {named.line} of module.yml, for {named.name}, may be their extension"
         return UNSAID if sender.platform == "Canvas" and not self.homework.late.applied_by else ""
 
 

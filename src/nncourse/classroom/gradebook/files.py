@@ -38,7 +38,7 @@ def write_gradebook(places: list[Path], out: Path | None) -> Outcome:
     module = _one_module(graded)
     weights = weights_of(module, graded)
     counted = [results for results in graded if results.record.exercise in weights]
-    totals = add_up(module, counted, weights, now())
+    totals, warnings = add_up(module, counted, weights, now())
 
     out = out or folders[0].parent / "gradebook"
     files = {
@@ -46,7 +46,7 @@ def write_gradebook(places: list[Path], out: Path | None) -> Outcome:
         "gradebook.html": _page(totals, weights, graded, module),
     }
     moved = OutputFolder(out).write(files, tidy=["gradebook.new*"])
-    warnings = list(dict.fromkeys(warning for results in graded for warning in results.warnings))
+    warnings += [warning for results in graded for warning in results.warnings]
     warnings += [
         f"{out / name} has been edited, so the new one is {new}." for name, new in moved.items()
     ]
@@ -58,7 +58,7 @@ def write_gradebook(places: list[Path], out: Path | None) -> Outcome:
         for results in graded
         if results.record.exercise not in weights
     ]
-    lines += [*warnings, f"In {out}: {' and '.join(files)}."]
+    lines += [*dict.fromkeys(warnings), f"In {out}: {' and '.join(files)}."]
     return Outcome(list(map(printable, lines)), not (warnings or undecided))
 
 

@@ -79,12 +79,15 @@ def weights_of(module: Module, graded: list[Results]) -> dict[str, float]:
 
 def add_up(
     module: Module, graded: list[Results], weights: Mapping[str, float], at: datetime
-) -> list[Total]:
+) -> tuple[list[Total], list[str]]:
+    """Also a warning for each name in module.yml that fits no one student of the term."""
+    warnings = []
     people = People(graded)
     other_selves = people.other_selves()
     standings: dict[Person, dict[str, Standing]] = defaultdict(dict)
     for exercise in weights:
-        arrangements = Arrangements(module, exercise, people.directory)
+        arrangements = Arrangements(module, exercise, people.directory, is_whole_class=True)
+        warnings += arrangements.warnings
         folders = [results for results in graded if results.record.exercise == exercise]
         for student in people.directory.students:
             person = people.by_key[student.id]
@@ -97,11 +100,14 @@ def add_up(
             elif found.state == "missing" and others:
                 why = f"{others[0].name}'s work may be theirs; rename it, or give a roster"
                 found = Standing("undecided", why=why)
+            elif found.state == "missing" and (named := arrangements.perhaps_named(student)):
+                why = f"line {named[0].line} of module.yml, for {named[0].name}, may mean them"
+                found = Standing("undecided", why=why)
             standings[person][exercise] = found
     totals = [
         _total(person, found, weights, module.drop_lowest) for person, found in standings.items()
     ]
-    return sorted(totals, key=lambda total: (names.sort_key(total.name), total.id))
+    return sorted(totals, key=lambda total: (names.sort_key(total.name), total.id)), warnings
 
 
 def best_to_keep(

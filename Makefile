@@ -3,10 +3,13 @@ PORT ?= 8000
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt
 
-.PHONY: serve test test-full lint programs
+.PHONY: serve check test test-full lint programs
 
 serve: .venv/.book
 	$(BIN)/nncourse serve --port $(PORT)
+
+check: programs
+	$(BIN)/pytest tests/test_any_course.py
 
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile

@@ -65,7 +65,7 @@ def visit(browser):
 
     def open_page(url, width=1280, **options):
         if (name := re.search(r"/html/(.*)\.html", url)) and name[1] in LEFT_OUT:
-            pytest.skip(f"{name[1]} is commented out of _toc.yml")
+            pytest.skip(f"{name[1]} is left out of _toc.yml")
         contexts.append(browser.new_context(viewport={"width": width, "height": 900}, **options))
         contexts[-1].route("http*://**", local_only)
         page = contexts[-1].new_page()

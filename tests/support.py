@@ -15,11 +15,16 @@ from pathlib import Path
 import psutil
 from axe_playwright_python.sync_playwright import Axe
 
+from nncourse.book.originals import ORIGINALS
+from nncourse.book.page import listed_pages
+
 ROOT = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent
-_CONTENTS = (ROOT / "_toc.yml").read_text(encoding="utf-8")
-PAGES = re.findall(r"^[ -]*(?:file|root): (\S+)", _CONTENTS, re.MULTILINE)
-LEFT_OUT = re.findall(r"^ *#[ -]*file: (\S+)", _CONTENTS, re.MULTILINE)
+# The course's own pages. An adopter's need pass only test_any_course.py.
+PAGES = [name for name in listed_pages(ROOT) if name in ORIGINALS]
+LEFT_OUT = sorted(ORIGINALS.difference(PAGES))
+LESSONS = [ROOT / f"{name}.md" for name in sorted(ORIGINALS) if re.match(r"lessons/\d", name)]
+SOLUTIONS = [ROOT / f"{name}.md" for name in sorted(ORIGINALS) if name.startswith("solutions/")]
 
 
 def run(*command, cwd=ROOT, env=None):

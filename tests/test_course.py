@@ -1,4 +1,4 @@
-"""The real lessons and exercises."""
+"""The course's own lessons and exercises, held to more than test_any_course.py asks."""
 
 import json
 import os
@@ -10,9 +10,10 @@ import nbformat
 import pytest
 import yaml
 from cell_lint import lint_page
-from support import BIN, LEFT_OUT, PAGES, ROOT, nncourse, run
+from support import BIN, LESSONS, PAGES, ROOT, SOLUTIONS, nncourse, run
 
-from nncourse.book.page import FOLDERS, page_names, read_page
+from nncourse.book.originals import ORIGINALS
+from nncourse.book.page import read_page
 from nncourse.grading.checks import unpack
 from nncourse.grading.exercise import read_exercise
 from nncourse.grading.release import outdated_by
@@ -20,8 +21,7 @@ from nncourse.grading.submission import KEY_CELL
 from nncourse.kernels.pool import Kernels
 from nncourse.kernels.runs import Cell, error_in, execute, printed
 
-SOLUTIONS = sorted(ROOT.glob("solutions/*.md"))
-SOURCES = [ROOT / f"{name}.md" for name in ["index", *page_names(ROOT, *FOLDERS)]]
+SOURCES = [ROOT / f"{name}.md" for name in sorted(ORIGINALS)]
 each_exercise = pytest.mark.parametrize("source", SOLUTIONS, ids=lambda path: path.stem)
 
 
@@ -30,7 +30,8 @@ def packs(tmp_path_factory):
     """Fresh copies, so that solving the notebooks in exercises/ cannot fail a test."""
     folder = tmp_path_factory.mktemp("packs")
     for arguments in (["untouched"], ["solved", "--solutions"]):
-        done = nncourse("release", "--out", folder / arguments[0], *arguments[1:])
+        names = [source.stem for source in SOLUTIONS]
+        done = nncourse("release", *names, "--out", folder / arguments[0], *arguments[1:])
         assert done.returncode == 0, done.stderr
     return folder
 
@@ -42,8 +43,9 @@ def kernels():
 
 
 def test_every_page_is_in_the_book_and_every_lesson_has_an_exercise():
-    assert {ROOT / f"{name}.md" for name in PAGES + LEFT_OUT} == set(SOURCES)
-    assert {s.name for s in SOLUTIONS} == {lesson.name for lesson in ROOT.glob("lessons/[0-9]*.md")}
+    commented_out = re.findall(r"#[ -]*file: (\S+)", (ROOT / "_toc.yml").read_text("utf-8"))
+    assert {*PAGES, *commented_out} >= ORIGINALS
+    assert [source.name for source in SOLUTIONS] == [lesson.name for lesson in LESSONS]
 
 
 @pytest.mark.parametrize("path", SOURCES, ids=lambda path: str(path.relative_to(ROOT)))
@@ -96,8 +98,10 @@ def test_the_committed_key_accepts_the_solution_on_this_machine(source, packs, k
 
 
 def test_downloads_are_plain_and_complete(book):
-    notebooks = sorted(book.glob("notebooks/*/*.ipynb"))
-    assert len(notebooks) > 2 * len(SOLUTIONS) - len(LEFT_OUT)
+    stems = {name.partition("/")[2] for name in PAGES}
+    files = sorted(book.glob("notebooks/*/*.ipynb"))
+    notebooks = [file for file in files if file.stem.removeprefix("lesson-") in stems]
+    assert len(notebooks) > sum(bool(re.search(r"/\d", name)) for name in PAGES)
     for file in notebooks:
         notebook = nbformat.read(file, 4)
         nbformat.validate(notebook)

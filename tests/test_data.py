@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from nncourse import data
+from nncourse.book.originals import ORIGINALS
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT / "data"
@@ -24,9 +25,12 @@ def paths_in(text):
     return set(re.findall(r"[\"`]data/([\w./-]+)[\"`]", text))
 
 
-def test_every_file_has_a_checksum():
-    files = [p for p in [*DATA.glob("[!.]*"), *DATA.glob("licences/[!.]*")] if p.is_file()]
-    assert {p.relative_to(DATA).as_posix() for p in files} == {*SUMS, "make.py", "SHA256SUMS"}
+def test_every_file_that_the_courses_own_pages_read_has_a_checksum():
+    """An adopter's data may be in the folder too."""
+    sources = [ROOT / f"{name}.md" for name in ORIGINALS] + [Path(data.__file__)]
+    text = "".join(source.read_text(encoding="utf-8") for source in sources)
+    named = {name for name in re.findall(r"data/([\w./-]*\w)", text) if (DATA / name).is_file()}
+    assert named == {*SUMS, "make.py", "SHA256SUMS"}
 
 
 @pytest.mark.parametrize("name", SUMS)

@@ -10,7 +10,7 @@ import nbformat
 import pytest
 from classes import hand_in, read, scores
 from mishaps import NO_BIAS, TASKS, Notebook
-from support import ROOT, nncourse
+from support import LESSONS, ROOT, nncourse
 
 from nncourse.classroom.inbox import open_inbox
 from nncourse.classroom.marking import Marker
@@ -21,7 +21,6 @@ from nncourse.grading.exercise import read_exercise
 from nncourse.grading.submission import exercise_of, is_exercise, read_submission
 from nncourse.grading.verdict import Verdict
 
-LESSONS = sorted(ROOT.glob("lessons/[0-9]*.md"))
 HELPER = b"def predict(X, w, b):\n    return X @ w + b > 0\n"
 EXERCISE = read_exercise(ROOT / "solutions" / "01-neuron.md")
 KEY = {

@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 from solving import answers_to, built, graded, own_course
-from support import LEFT_OUT, ROOT, serious_axe_findings, served
+from support import LEFT_OUT, ROOT, SOLUTIONS, serious_axe_findings, served
 
 from nncourse.grading.exercise import read_exercise
 
@@ -114,7 +114,7 @@ ATTEMPTS = """async ([exercise, attempts]) => {
   return outcomes;
 }"""
 OTHER_LIBRARY = re.compile(r"\b(scipy|sklearn|torch|pandas|pd|stats)\b")
-EXERCISES = [path.stem for path in sorted(ROOT.glob("solutions/*.md"))]
+EXERCISES = [path.stem for path in SOLUTIONS]
 
 
 def on_its_page(book, exercise):

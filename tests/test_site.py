@@ -2,10 +2,8 @@
 
 import io
 import re
-from urllib.parse import unquote, urlsplit
 
 import pytest
-from bs4 import BeautifulSoup
 from PIL import Image
 from playwright.sync_api import expect
 from support import PAGES, serious_axe_findings
@@ -48,24 +46,6 @@ def test_no_serious_accessibility_finding(site, visit, name, look):
     page = visit(f"{site}/{name}.html", width=width, color_scheme=theme)
     page.evaluate(UNFOLD)
     assert serious_axe_findings(page) == []
-
-
-def test_every_internal_link_and_anchor_resolves(book):
-    files = [book / f"{name}.html" for name in PAGES]
-    soups = {file: BeautifulSoup(file.read_bytes(), "html.parser") for file in files}
-    ids = {file: {tag["id"] for tag in soup.select("[id]")} for file, soup in soups.items()}
-    for file, soup in soups.items():
-        for tag in soup.select("a[href], link[href], [src]"):
-            url = urlsplit(tag.get("href") or tag["src"])
-            if not url.scheme:
-                target = (file.parent / unquote(url.path)).resolve() if url.path else file
-                assert target.is_file(), (file, tag)
-                assert (
-                    not url.fragment
-                    or target not in ids
-                    or url.fragment in ids[target]
-                    or "=" in url.fragment
-                ), (file, tag)
 
 
 def test_the_menu_opens_on_a_phone(site, visit):

@@ -8,7 +8,7 @@ from classes import hand_in, read, scores
 from habits import HELPER, USES_HELPER
 from mishaps import NO_BIAS, Notebook, code
 from nbclient import NotebookClient
-from support import ROOT, nncourse, small_course
+from support import ROOT, SOLUTIONS, nncourse, small_course
 
 from nncourse.grading.exercise import read_exercise
 from nncourse.grading.judge import judge
@@ -106,8 +106,7 @@ def test_no_value_from_a_students_kernel_can_meet_a_threshold(quick_course):
 
 def test_every_threshold_of_the_course_is_measured_outside():
     with Kernels() as kernels:
-        sources = sorted(ROOT.glob("solutions/*.md"))
-        keys = list(kernels.map(lambda source: make_key(kernels, read_exercise(source)), sources))
+        keys = list(kernels.map(lambda source: make_key(kernels, read_exercise(source)), SOLUTIONS))
     parts = [part for key in keys for task in key["tasks"] for part in task["parts"]]
     cases = [(part["name"], case) for part in parts for case in part["expected"]]
     thresholds = [(name, case) for name, case in cases if "bounds" in case]

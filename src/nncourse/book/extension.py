@@ -92,8 +92,7 @@ class Build:
 
     def execute(self, app: Sphinx, env: Any, *changes: set[str]) -> list[str]:
         """Run what is out of date, and have Sphinx read each page whose results have changed."""
-        not_run = app.config.nb_execution_excludepatterns
-        names = sorted(name for name in env.found_docs if is_run(self.root, name, not_run))
+        names = sorted(name for name in env.found_docs if is_run(self.root, name))
         known = {*page_names(self.root, *FOLDERS), *deleted_pages(self.root)}
         left_out = tuple(sorted(known - env.found_docs))
         schedule = self.schedule = read_schedule(self.root, app.config.course_preview)

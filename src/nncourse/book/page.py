@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -17,6 +17,7 @@ from nncourse.course import CourseError
 from nncourse.grading.exercise import Exercise, read_exercise
 from nncourse.kernels.runs import Cell, Outputs, Run, error_in, printed
 from nncourse.notebooks.contents import listed_files
+from nncourse.notebooks.repository import read_config
 from nncourse.notebooks.source import INLINE, SUFFIXES, SourceCell, read_source
 
 FOLDERS = ("lessons", "solutions", "teaching")
@@ -166,11 +167,12 @@ def source_file(root: Path, name: str) -> Path:
     return next((file for file in files if file.is_file()), files[0])
 
 
-def is_run(root: Path, name: str, excluded: Iterable[str]) -> bool:
+def is_run(root: Path, name: str) -> bool:
     """If not, Sphinx shows the page as it was saved: an excluded notebook, or one not in Python."""
     path = source_file(root, name)
     if path.suffix == ".md" or name.startswith("solutions/"):
         return path.is_file()
+    excluded = (read_config(root).get("execute") or {}).get("exclude_patterns") or []
     if any(PurePosixPath(f"{name}.ipynb").match(pattern) for pattern in excluded):
         return False
     try:

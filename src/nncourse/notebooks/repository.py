@@ -4,6 +4,7 @@ import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
 import yaml
@@ -71,19 +72,25 @@ class Repository:
         return places
 
 
+def read_config(root: Path) -> dict[str, Any]:
+    file = root / "_config.yml"
+    try:
+        config = yaml.safe_load(file.read_bytes()) if file.is_file() else {}
+    except yaml.YAMLError as error:
+        raise CourseError(f"{file} is not valid YAML: {error}") from None
+    return config or {}
+
+
 def read_repository(root: Path, private: bool = False) -> Repository:
     """From `students.url` in `_config.yml`, or else `repository.url`, or else the git remote.
 
     Students are never sent to the own repository of a course that is `private`.
     """
     file = root / "_config.yml"
-    try:
-        config = yaml.safe_load(file.read_bytes()) if file.is_file() else {}
-    except yaml.YAMLError as error:
-        raise CourseError(f"{file} is not valid YAML: {error}") from None
+    config = read_config(root)
 
     def setting(section: str, key: str) -> str:
-        settings = (config or {}).get(section) or {}
+        settings = config.get(section) or {}
         if not isinstance(settings, dict):
             raise CourseError(
                 f"{file}: `{section}` takes indented lines such as `{key}: value`, with a space "

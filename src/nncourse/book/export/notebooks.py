@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from nncourse.book.execution import run_pages, sound
-from nncourse.book.page import page_names
+from nncourse.book.originals import ORIGINALS
+from nncourse.book.page import is_run, listed_pages, page_names, source_file
 from nncourse.book.withheld import stage_of
 from nncourse.course import CourseError
 from nncourse.notebooks.files import record_in, save_unless_edited
@@ -19,7 +20,10 @@ def export_notebooks(root: Path, out: Path) -> Iterator[tuple[Path, bool]]:
         )
     schedule = read_schedule(root)
     repository = schedule.repository()
-    for result in sound(run_pages(root, page_names(root, "lessons", "solutions"))):
+    # A notebook among the lessons that is not in the book may be anyone's scratch work.
+    lessons = [n for n in page_names(root, "lessons") if source_file(root, n).suffix == ".md"]
+    added = [name for name in listed_pages(root) if name not in ORIGINALS and is_run(root, name)]
+    for result in sound(run_pages(root, {*lessons, *page_names(root, "solutions"), *added})):
         if result.notebook_path:
             file = out / result.notebook_path
             if stage_of(result.page.name, schedule) is not Stage.CLOSED:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import nbformat
-import yaml
 
 from nncourse.book.execution import run_pages, sound
 from nncourse.book.page import is_run, listed_pages
@@ -36,9 +35,7 @@ TOC = "# The course's site has its contents.\n"
 
 def students_files(schedule: Schedule) -> dict[str, bytes]:
     root, repository = schedule.root, schedule.repository()
-    execute = yaml.safe_load((root / "_config.yml").read_bytes()).get("execute") or {}
-    not_run = execute.get("exclude_patterns") or []
-    names = [name for name in listed_pages(root) if is_run(root, name, not_run)]
+    names = [name for name in listed_pages(root) if is_run(root, name)]
     results = [as_published(result, schedule) for result in sound(run_pages(root, names))]
     material = course_files(schedule, read=files_read(results))
     files = dict(material)

@@ -192,6 +192,18 @@ def test_a_last_row_that_only_sounds_like_totals_is_kept(folder, town):
     assert len(read_table(save(folder, [*TABLE, [town, *ROWS[0][1:]]])).frame) == 61
 
 
+def test_a_last_review_that_speaks_of_a_total_is_kept(folder):
+    reviews = [
+        [f"On day {n} it was a total waste of my money and of my time", n % 2] for n in range(60)
+    ]
+    assert len(read_table(save(folder, [["review", "liked"], *reviews])).frame) == 60
+
+
+def test_a_stray_cell_far_to_the_right_is_ignored(folder, clean):
+    rows = [*TABLE[:9], [*TABLE[9], *[""] * 9000, "check"], *TABLE[10:]]
+    assert_same(load_problem(save(folder, rows, "t.xlsx"), "outcome"), clean)
+
+
 def test_years_can_name_columns(folder):
     table = read_table(save(folder, [["town", 2023, 2024], *(row[:3] for row in ROWS)]))
     assert list(table.columns) == ["town", "2023", "2024"]
@@ -417,8 +429,8 @@ def test_a_target_that_is_plainly_a_gap_is_left_out(folder, labels, gap):
 
 
 def test_a_wild_cell_is_named_and_a_wild_target_is_left_out(folder):
-    path = save(folder, with_column("age", [*range(20, 27), 999999, *[*range(54, 80)] * 2]))
-    assert '"age": "999999" on line 9 is far from' in load_problem(path, "outcome").doubts[0]
+    path = save(folder, with_column("age", [*range(20, 27), 999999.0, *[*range(54, 80)] * 2]))
+    assert '"age": "999999.0" on line 9 is far from' in load_problem(path, "outcome").doubts[0]
     assert load_problem(path, "age").y.max() == 79
     assert load_problem(path, "age", keep=["age"]).y.max() == 999999
     assert load_problem(path, "outcome", gaps=["999999"]).X["age"].max() == 79

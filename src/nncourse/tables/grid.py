@@ -143,12 +143,14 @@ def _irregular(text: str, file: TextIO, separator: str, line: int) -> Block:
 def _block(rows: list[Row]) -> Block:
     widths = np.array([len(row.cells) for row in rows])
     files.check_size(columns=len(rows[widths.argmax()].filled))
+    files.check_size(len(rows) - SPARE_ROWS, min(widths.max(), files.MAX_COLUMNS))
     cells = _table([row.cells for row in rows], pa.string())
     return Block(cells, np.array([row.line for row in rows]), widths)
 
 
 def _table(rows: list[list], kind: pa.DataType) -> pa.Table:
-    columns = list(zip_longest(*rows)) or [(None,) * len(rows)]
+    # Whatever lies this far to the right is empty, or a stray cell.
+    columns = list(islice(zip_longest(*rows), 2 * files.MAX_COLUMNS)) or [(None,) * len(rows)]
     return pa.table({str(place): pa.array(cells, kind) for place, cells in enumerate(columns)})
 
 
@@ -158,12 +160,13 @@ def _columns(tables: list[pa.Table]) -> list[pa.ChunkedArray]:
 
 def _join(blocks: Iterable[Block]) -> tuple[list[pa.Array], NDArray[np.intp], NDArray[np.intp]]:
     tables, lines, widths = [], [np.zeros(0, np.intp)], [np.zeros(0, np.intp)]
-    rows = 0
+    rows = width = 0
     for block in blocks:
         if block.cells.num_columns > files.MAX_COLUMNS:  # empty ones do not count
             files.check_size(columns=sum(bool(pc.max(c).as_py()) for c in block.cells.columns))
         rows += len(block.lines)
-        files.check_size(rows - SPARE_ROWS, min(block.cells.num_columns, files.MAX_COLUMNS))
+        width = max(width, min(block.cells.num_columns, files.MAX_COLUMNS))
+        files.check_size(rows - SPARE_ROWS, width)
         tables.append(block.cells)
         lines.append(block.lines)
         widths.append(block.widths)

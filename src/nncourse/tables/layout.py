@@ -22,11 +22,11 @@ from nncourse.tables.numbers import read_number
 from nncourse.tables.readings import any_numbers
 
 TOTAL_WORD = "totals?|totaal|totale|gesamt|summe|suma?|合计|合計|итого"
-TOTAL = re.compile(rf"(?i)(.* )?(sub-?)?({TOTAL_WORD})\b.*")
+TOTAL = re.compile(rf"(?i)(.{{0,30}} )?(sub-?)?({TOTAL_WORD})\b.{{0,30}}")
 STATISTIC = re.compile(r"(?i)(mean|average|avg|median|std\.? ?(dev)?|sd|min|max|count|all):?")
 UNIT = re.compile(r"[(\[].*[)\]]|.*[/%°$€£].*|.{1,3}|units?|years|days|hours|text|date")
+SAMPLE_CELLS = 30_000  # in which the header is sought
 TAIL = 6  # how many of the last rows may be statistics or footnotes
-
 
 Positions = NDArray[np.intp]  # of rows in a grid
 
@@ -39,7 +39,7 @@ class Layout:
         self.notes: list[str] = []
         first_cells = _first_cells(grid)
         used = np.flatnonzero(lengths(first_cells))
-        sample = grid.rows(used[: np.clip(30_000 // len(grid.columns), 30, 300)])
+        sample = grid.rows(used[: np.clip(SAMPLE_CELLS // len(grid.columns), 30, 300)])
         start, end, typed = _find_header(sample)
         header, body = sample[start:end], used[end:]
         if start:
@@ -130,10 +130,9 @@ def _is_label_row(rows: list[Row], number: int, typed: set[int]) -> bool:
         return False
     if any(row.at(place) == other.at(place) for place in words for other in below if other != row):
         return False
-    return (
-        bool(typed)
-        or sum(len({other.at(place) for other in below}) < len(below) / 5 for place in words) > 1
-    )
+    if typed:
+        return True
+    return sum(len({other.at(place) for other in below}) < len(below) / 5 for place in words) > 1
 
 
 def _is_data(row: Row, body: list[Row], typed: set[int]) -> bool:

@@ -18,6 +18,8 @@ from nncourse.tables.kinds import KINDS, survey
 from nncourse.tables.layout import Layout
 from nncourse.tables.numbers import MARKS
 
+ZEROS = (".0", ".00", ",0", ",00")  # so that --gap -999 also means -999.0
+
 
 @dataclass(frozen=True)
 class Table:
@@ -69,6 +71,7 @@ def read_table(
         labels = find_column(labels, names)
         forced[labels] = "category"
     blank = {tidy(gap) for gap in ([gaps] if isinstance(gaps, str) else gaps)}
+    blank |= {gap + zeros for gap in blank for zeros in ZEROS if re.fullmatch(r"-?\d+", gap)}
     surveys = {
         cells.name: survey(cells.without(blank), forced.get(cells.name), decimal)
         for cells in source.read([name for name in names if name not in dropped])

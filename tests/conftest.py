@@ -10,6 +10,7 @@ from support import LEFT_OUT, ROOT, nncourse, served, small_course
 from two_pages import make_course
 
 from nncourse.book.browser import chromium
+from nncourse.students.schedule import read_schedule
 
 
 @pytest.fixture(scope="session")
@@ -29,20 +30,21 @@ def own_key_cache(shared_folder):
 
 @pytest.fixture(scope="session")
 def book(shared_folder):
-    """The folder of the real, fully executed site."""
+    """The folder of the real, fully executed site, with whatever its dates hold back."""
+    preview = ["--preview", "all"] if read_schedule(ROOT).is_private else []
     with FileLock(shared_folder / "book.lock"):
         if not (built := shared_folder / "book-is-built").exists():
-            done = nncourse("build", "--pdf", cwd=ROOT)
+            done = nncourse("build", "--pdf", *preview, cwd=ROOT)
             assert done.returncode == 0, done.stdout + done.stderr
             built.touch()
-    return ROOT / "_build" / "html"
+    return ROOT / "_build" / ("preview" if preview else "html")
 
 
 @pytest.fixture(scope="session")
 def site(book):
     """The real site's address. It is under a sub-path, as on GitHub Pages."""
     with served(book.parent) as address:
-        yield f"{address}/html"
+        yield f"{address}/{book.name}"
 
 
 @pytest.fixture(scope="session")
@@ -64,7 +66,7 @@ def visit(browser):
             route.abort()
 
     def open_page(url, width=1280, **options):
-        if (name := re.search(r"/html/(.*)\.html", url)) and name[1] in LEFT_OUT:
+        if (name := re.search(r"/(?:html|preview)/(.*)\.html", url)) and name[1] in LEFT_OUT:
             pytest.skip(f"{name[1]} is left out of _toc.yml")
         contexts.append(browser.new_context(viewport={"width": width, "height": 900}, **options))
         contexts[-1].route("http*://**", local_only)

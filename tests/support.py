@@ -91,6 +91,10 @@ def small_course(folder, **pages):
     for file in ("_config.yml", "figures/style.toml", "data/penguins.csv"):
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / file, folder / file)
+    # Without the addresses at which this course is published.
+    config = re.sub(r"(?m)^students:.*\n( .*\n)*", "", (ROOT / "_config.yml").read_text("utf-8"))
+    config = re.sub(r"(?m)^( +(url|baseurl|jupyterhub_url):).*", r'\1 ""', config)
+    (folder / "_config.yml").write_text(config, encoding="utf-8")
     names = {key.replace("__", "/").replace("_", "-"): text for key, text in pages.items()}
     for name, text in {"index": "# Start\n", **names}.items():
         (folder / name).parent.mkdir(exist_ok=True)

@@ -29,7 +29,7 @@ each_exercise = pytest.mark.parametrize("source", SOLUTIONS, ids=lambda path: pa
 def packs(tmp_path_factory):
     """Fresh copies, so that solving the notebooks in exercises/ cannot fail a test."""
     folder = tmp_path_factory.mktemp("packs")
-    for arguments in (["untouched"], ["solved", "--solutions"]):
+    for arguments in (["untouched", "--as-of", "all"], ["solved", "--solutions"]):
         names = [source.stem for source in SOLUTIONS]
         done = nncourse("release", *names, "--out", folder / arguments[0], *arguments[1:])
         assert done.returncode == 0, done.stderr

@@ -368,7 +368,7 @@ def test_students_are_never_sent_to_a_repository_that_holds_secrets(tmp_path):
     config = course / "_config.yml"
     edit(config, 'repository:\n  url: ""', "repository:\n  url: https://github.com/me/private")
     assert read_schedule(course).repository().installs == []
-    edit(config, "# students:", "students:\n  url: git@github.com:me/public.git")
+    edit(config, "repository:\n", "students:\n  url: git@github.com:me/public.git\nrepository:\n")
     repository = read_schedule(course).repository()
     links = [repository.binder("a.md"), repository.colab("a.ipynb"), *repository.installs]
     assert all(re.search(r"me/public(/|@|/blob/)students", link) for link in links)

@@ -29,7 +29,7 @@ MISSING = (
 )
 MISSING_FOR_STUDENTS = (
     "this command needs {}, which is not installed. To add what it needs, run: "
-    'pip install "nncourse[grading]"'
+    'python -m pip install "nncourse[grading]"'
 )
 FOLDER = click.Path(file_okay=False, path_type=Path)
 PREVIEW = click.option(

@@ -56,7 +56,7 @@ def _lessons(root: Path, pages: set[Path]) -> dict[str, bytes]:
         name = f"lessons/{lesson.name}"
         if lesson in pages:
             files[name] = lesson.read_bytes()
-        elif lesson.suffix == ".md" and b"reusable" in lesson.read_bytes():
+        elif lesson.suffix == ".md" and re.search(rb"(tags:.*|- )reusable", lesson.read_bytes()):
             files[name] = WITHDRAWN.format(code=reusable_code(lesson)).encode()
     return files
 

@@ -9,6 +9,7 @@ import sys
 import sysconfig
 import urllib.request
 import zipfile
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import nbformat
@@ -266,7 +267,9 @@ def test_a_preview_goes_where_nothing_publishes_it_and_says_what_it_is(term):
 def test_a_faulty_solution_fails_the_build_before_its_day_and_its_page_says_no_more(tmp_path):
     course = make_course(tmp_path)
     edit(course / "solutions/21-set.md", "fig, ax = plt", "raise KeyError(total)\nfig, ax = plt")
+    edit(course / "index.md", "# Start", "# Start\n\nSee [the dates](module.yml).")
     done = nncourse("build", cwd=course, env=OPEN)
+    assert "module.yml names students" in done.stderr
     assert (done.returncode, MARKS["by hand"] in done.stderr) == (1, True)
     assert site_leaks(course).keys() == QUESTION.keys()
 
@@ -298,6 +301,18 @@ def test_whatever_is_withdrawn_leaves_the_site_and_a_stray_file_never_enters(cou
     names = zipfile.ZipFile(io.BytesIO(package)).namelist()
     assert {f"nncourse/bundled/{name}" for name in (A, "data/number.txt")} < set(names)
     assert f"nncourse/bundled/{B}" not in names
+
+
+@pytest.mark.slow
+def test_serve_opens_an_exercise_when_its_time_comes(tmp_path):
+    course = make_course(tmp_path)
+    must("build", cwd=course)  # so that the server starts quickly
+    opens = datetime.now(UTC) + timedelta(seconds=40)
+    (course / "module.yml").write_text(f"exercises:\n  21:\n    opens: {opens:%FT%T}+00:00\n")
+    page = course / "_build" / "html" / PAGE
+    with serving(course):
+        wait_until(lambda: MARKS["statement"] in page.read_text(encoding="utf-8"))
+    assert datetime.fromtimestamp(page.stat().st_mtime + 1, UTC) > opens
 
 
 @pytest.fixture

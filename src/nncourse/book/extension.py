@@ -17,6 +17,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
 
+from nncourse import module
 from nncourse.book import downloads, on_page, progress, site, withheld
 from nncourse.book.execution import Result, kernels, run_pages
 from nncourse.book.explorables import palette_css, unknown_kinds
@@ -160,6 +161,9 @@ class Build:
         return affected
 
     def withdraw(self, app: Sphinx, env: Any) -> None:
+        linking, _ = env.dlfiles.pop(module.FILE, ((), ""))
+        for name in linking:
+            logger.warning(f"{module.FILE} names students, so cannot be linked to.", location=name)
         if app.builder.name == "html":
             ours = [file for files in env.course_files.values() for file in files]
             sweep(self.out, env, [*ours, *downloads.still_good(self.out, env.found_docs)])

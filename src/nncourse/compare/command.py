@@ -58,13 +58,18 @@ def _choice(*values: str) -> click.Choice:
     show_default=True,
     help="The most time to plan for, on two cores. Larger data is sampled.",
 )
+@click.option(
+    "--pretrained/--no-pretrained",
+    default=True,
+    help="Try a pretrained encoder on text or pictures. It is downloaded once. [default: do]",
+)
 @click.option("--cores", type=int, help="How many to use. It changes no score. [default: all]")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
 def compare(data: Path, out: Path, **given: Any) -> None:
     """Find which family of model suits your own data.
 
-    DATA is a CSV, TSV, xlsx or Parquet file of 50 to 5 million rows and up to 2,000 columns.
-    It stays on this machine.
+    DATA is a CSV, TSV, xlsx or Parquet file of 50 to 5 million rows and up to 2,000 columns,
+    or a folder of pictures with a subfolder for each class. It stays on this machine.
     """
     given["read_as"] = dict(given["read_as"])
     options = {name: value for name, value in given.items() if value not in (None, (), {})}

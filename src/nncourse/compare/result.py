@@ -73,12 +73,13 @@ def verdict(
     out: str | Path | None = None,
     minutes: float = MINUTES,
     miss_cost: float = 1.0,
+    pretrained: bool = True,
     seed: int = 0,
     cores: int | None = None,
     quiet: bool = False,
     **options: Any,
 ) -> Verdict:
-    """Compare the model families on a file, choose one by a fixed rule, and test it once.
+    """Compare the model families on a table or a folder of pictures, choose one, and test it.
 
     The arguments are the options of `nncourse compare`; those not named here, such as `group`
     and `drop`, go to `nncourse.tables.load_problem`. Nothing is written unless `out` is given.
@@ -92,15 +93,27 @@ def verdict(
     path = Path(data).expanduser()
     if out is not None:
         writable(out)
-    if target is None:
+    if path.is_dir():
+        _check_for_folder(path, target, options)
+    elif target is None:
+        if not path.exists():
+            raise CourseError(f"There is no file or folder {path}.")
         raise CourseError("Name the column to predict, with --target.")
-    problem = load_problem(path, target, **options)
-    if miss_cost != 1 and len(problem.classes) != 2:
-        raise CourseError("--miss-cost is only for a target with two classes.")
+    else:
+        problem = load_problem(path, target, **options)
+        _check_miss_cost(miss_cost, problem.classes)
     with closing(Workers(cores, quiet)) as workers:
-        workers.say(str(problem))
         data_checksum = checksum(path)
-        subject = table_subject(problem, path, options, seed, workers)
+        if path.is_dir():
+            from nncourse.compare.pictures.problem import load_pictures
+            from nncourse.compare.pictures.subject import pictures_subject
+
+            pictures = load_pictures(path, options.get("positive"), minutes, seed, workers)
+            _check_miss_cost(miss_cost, pictures.labels.classes)
+            subject = pictures_subject(pictures, path, pretrained, seed, workers)
+        else:
+            workers.say(str(problem))
+            subject = table_subject(problem, path, options, seed, workers, minutes, pretrained)
         result = Verdict(Comparison(subject, minutes, seed, workers).run(miss_cost), data_checksum)
     if out is not None:
         result.save(out)
@@ -113,6 +126,24 @@ def writable(folder: str | Path) -> Path:
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise CourseError(f"{nearest} is not a folder that you can write to. Choose another --out.")
     return folder
+
+
+def _check_for_folder(path: Path, target: str | None, options: dict[str, Any]) -> None:
+    given = {"target": target, **options}
+    if given.get("task") == "classification":
+        del given["task"]
+    for name, value in given.items():
+        if value and name != "positive":
+            flag = "--gap" if name == "gaps" else "--" + name.replace("_", "-")
+            raise CourseError(
+                f"{path} is a folder, so it is read as pictures, with a subfolder for each class. "
+                f"{flag} is only for a table."
+            )
+
+
+def _check_miss_cost(miss_cost: float, classes: list[str]) -> None:
+    if miss_cost != 1 and len(classes) != 2:
+        raise CourseError("--miss-cost is only for a target with two classes.")
 
 
 def _check_range(name: str, value: float, least: float, most: float) -> None:

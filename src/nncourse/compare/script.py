@@ -6,6 +6,7 @@ Whatever comes from the user's data is written with `repr`, so it can only ever 
 import ast
 import hashlib
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +59,7 @@ def model_files(found: Findings, tested: Tested, data_checksum: str | None) -> d
         noun=subject.noun,
         data=str(subject.path.absolute()),
         checksum=data_checksum,
+        files_checksum=_files_checksum(subject.files, [*tested.trained_on, *found.test]),
         classes=subject.labels.classes,
         weights=None if tested.weights is None else tested.weights.tolist(),
         threshold=found.threshold if len(subject.labels.classes) == 2 else None,
@@ -67,6 +69,16 @@ def model_files(found: Findings, tested: Tested, data_checksum: str | None) -> d
         split_checksum=hashlib.sha256(split.encode(errors="replace")).hexdigest(),
     )
     return {"model.py": _tidied(code), SPLIT: split}
+
+
+def _files_checksum(files: Sequence[Path], rows: list[int]) -> str | None:
+    """Of the examples in split.csv, if each is a file."""
+    if not files:
+        return None
+    digest = hashlib.sha256()
+    for row in rows:
+        digest.update(files[row].read_bytes())
+    return digest.hexdigest()
 
 
 def _tidied(code: str) -> str:

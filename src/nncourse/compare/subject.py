@@ -122,3 +122,4 @@ class Subject:
     details: Any
     noun: str = "row"
     unit: str = "distinct row"  # what one value of `labels.groups` stands for
+    files: Sequence[Path] = ()  # each example's own, if `path` is a folder

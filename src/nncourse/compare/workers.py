@@ -59,7 +59,11 @@ class Workers:
 
     def say(self, text: str) -> None:
         if not self.quiet:
-            tqdm.write(text, file=sys.stderr)
+            self.announce(text)
+
+    def announce(self, text: str) -> None:
+        """For what must be said even when quiet, such as a download."""
+        tqdm.write(text, file=sys.stderr)
 
     @contextlib.contextmanager
     def _progress(self, step: str | None, total: int) -> Iterator[Callable[[], Any]]:

@@ -244,13 +244,17 @@ def _classes(column: Column, values: pd.Series, positive: str | None) -> tuple[N
             )
         column.doubts.append(f"{few}, too few to learn or to test")
     if positive is not None:
-        wanted = [label for label in classes if label == positive]
-        wanted = wanted or [label for label in classes if label.casefold() == positive.casefold()]
-        if not wanted:
-            listing = ", ".join(map(quoted, classes))
-            raise CourseError(f"There is no class {quoted(positive)}. The classes are: {listing}.")
-        classes.sort(key=lambda label: label == wanted[0])
+        classes = with_positive_last(classes, positive)
     return np.array([classes.index(label) for label in labels])[codes], classes
+
+
+def with_positive_last(classes: list[str], positive: str) -> list[str]:
+    wanted = [label for label in classes if label == positive]
+    wanted = wanted or [label for label in classes if label.casefold() == positive.casefold()]
+    if not wanted:
+        listing = ", ".join(map(quoted, classes))
+        raise CourseError(f"There is no class {quoted(positive)}. The classes are: {listing}.")
+    return sorted(classes, key=lambda label: label == wanted[0])
 
 
 def _inputs(inputs: dict[str, pd.Series], left_out: dict[str, str]) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """From a table's problem to what the engine needs."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -30,8 +31,19 @@ class ColumnRow(NamedTuple):
 
 
 def table_subject(
-    problem: Problem, path: Path, options: dict[str, Any], seed: int, workers: Workers
+    problem: Problem,
+    path: Path,
+    options: dict[str, Any],
+    seed: int,
+    workers: Workers,
+    minutes: float,
+    pretrained: bool,
 ) -> Subject:
+    doubts: list[str] = []
+    if problem.texts:
+        from nncourse.compare.text.repeats import with_repeats_together
+
+        problem, doubts = with_repeats_together(problem, minutes, seed)
     labels = Labels(problem.y, problem.groups, problem.classes, ordered=bool(problem.time))
     texts = set(problem.texts)
     alone = _alone(
@@ -45,21 +57,27 @@ def table_subject(
     }
     left_out = problem.left_out | giveaways
     names = [n for n in problem.X if n not in texts and problem.source[n] not in giveaways]
-    if not names:
+    if not names and not texts:
         reasons = "".join(f" {quoted(name)}: {why}." for name, why in left_out.items())
         raise CourseError(f"No column is left to predict from.{reasons}")
     inputs = column_inputs(problem.X, names, problem.source)
+    families = dict.fromkeys(usual_families(problem.task, seed), inputs)
+    if texts:
+        from nncourse.compare.text.inputs import text_families
+
+        families, note, missing = text_families(problem, names, inputs, pretrained, seed, workers)
+        problem, doubts = replace(problem, notes=[*problem.notes, note]), missing + doubts
     columns = problem.table.columns.values()
     return Subject(
         path=path,
         target=problem.target,
         labels=labels,
-        families=dict.fromkeys(usual_families(problem.task, seed), inputs),
-        script=partial(reader_script, problem, path, names, options),
+        families=families,
+        script=partial(reader_script, problem, path, names + problem.texts, options),
         keys=positions(problem),
         why_task=problem.why_task,
         how_split=_how_split(problem),
-        warnings=_warnings(problem, alone, left_out),
+        warnings=doubts + _warnings(problem, alone, left_out),
         template="table/reading.html.jinja",
         details={
             "problem": problem,

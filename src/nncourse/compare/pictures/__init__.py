@@ -1,0 +1,1 @@
+"""A folder of pictures as a problem, and the families that learn from it."""

@@ -66,7 +66,7 @@ def flatten(picture: Image.Image) -> Image.Image:
     """Lay it on white, or on black if it is a white shape that would vanish."""
     for colour in ("white", "black"):
         flat = Image.alpha_composite(Image.new("RGBA", picture.size, colour), picture)
-        if np.min(flat) < 240:
+        if np.asarray(flat).min() < 240:
             break
     return flat.convert("RGB")
 

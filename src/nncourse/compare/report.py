@@ -64,7 +64,8 @@ def _largest_coefficients(found: Findings) -> list[tuple[str, int, float]]:
     """Each with its input and the position of its class."""
     if found.coefficients is None:
         return []
-    values = found.coefficients.to_numpy()
+    # A text's runs of letters would only repeat its words.
+    values = found.coefficients.to_numpy() * ~found.coefficients.columns.str.startswith("letters__")
     largest = np.argsort(-np.abs(values), axis=None, kind="stable")[:COEFFICIENTS_SHOWN]
     return [
         (found.coefficients.columns[column], found.coefficients.index[row], values[row, column])

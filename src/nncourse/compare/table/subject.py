@@ -141,6 +141,8 @@ def _column_row(problem: Problem, column: Column, left_out: dict[str, str]) -> C
         details.append(", ".join(quoted(value) for value in counts.index[:3]))
         if len(counts) > 3:
             details[0] += f" and {len(counts) - 3:,} more"
+    elif column.kind == "text" and len(values):
+        details.append(f"typically {values.iloc[:10_000].str.len().median():,.0f} characters")
     elif column.kind == "date":
         details.append(f"{as_text(values.min())} to {as_text(values.max())}")
     elif column.kind == "number":

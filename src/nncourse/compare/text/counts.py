@@ -55,9 +55,10 @@ class TextCounts(TransformerMixin, BaseEstimator):
         return 3 * sparse.hstack([words, letters], format="csr")
 
     def get_feature_names_out(self, names: Any = None) -> np.ndarray:
-        found = [f"“{word}”" for word in self.words_.get_feature_names_out()]
-        found += [f"the letters “{run}”" for run in self.letters_.get_feature_names_out()]
-        return np.array([f"text__{self.column_}: {name}" for name in found], dtype=object)
+        words, runs = self.words_.get_feature_names_out(), self.letters_.get_feature_names_out()
+        found = [f"word__{self.column_}: “{word}”" for word in words]
+        found += [f"letters__{self.column_}: “{run}”" for run in runs]
+        return np.array(found, dtype=object)
 
 
 def with_vectors(table: pd.DataFrame, vectors: list[np.ndarray]) -> pd.DataFrame:

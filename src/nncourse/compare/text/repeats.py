@@ -12,8 +12,8 @@ from nncourse.tables import Problem
 from nncourse.tables.cells import count
 
 SHARE = 0.08  # of the budget
-SECONDS_A_TEXT, SECONDS_A_CHARACTER = 2e-5, 1.5e-6
-MOST_CHARACTERS = 100_000_000  # for about 2 GB
+SECONDS_A_TEXT, SECONDS_A_CHARACTER = 1e-5, 4e-7
+MOST_CHARACTERS = 60_000_000  # memory sets this limit
 FEWEST = 5000
 
 

@@ -86,5 +86,5 @@ def compare(data: Path, out: Path, **given: Any) -> None:
     for name, path in written.items():
         if path.name != name:
             kept = path.with_name(name)
-            click.echo(f"{kept} has been edited, or is not ours, so it was left as it is.")
+            click.echo(f"{kept} was left as it is, to keep edits. The new one is {path.name}.")
     click.echo(f"Wrote {', '.join(map(str, written.values()))}")

@@ -14,11 +14,12 @@ from nncourse.templating import templates
 COEFFICIENTS_SHOWN = 8
 
 
-def report_html(found: Findings) -> str:
+def report_html(found: Findings, script: str) -> str:
     from nncourse.compare import figures
 
     drawn = {name: figures.draw(found, name) for name in figures.names(found)}
-    return _render("report.html.jinja", found, figures=drawn, palette=read_style()["palette"])
+    palette = read_style()["palette"]
+    return _render("report.html.jinja", found, figures=drawn, palette=palette, script=script)
 
 
 def summary_html(found: Findings) -> str:

@@ -10,12 +10,12 @@ from typing import Any
 import pandas as pd
 
 from nncourse.compare import wording
-from nncourse.compare.defaults import MINUTES, MODEL, REPORT, SCORES
+from nncourse.compare.defaults import MINUTES, REPORT, SCORES
 from nncourse.compare.engine import Comparison
 from nncourse.compare.findings import Findings
 from nncourse.compare.report import report_html, summary_html
 from nncourse.compare.scores import scores_csv, scores_table
-from nncourse.compare.script import SPLIT, checksum, model_files
+from nncourse.compare.script import checksum, model_files, pair_names
 from nncourse.compare.table.subject import table_subject
 from nncourse.compare.workers import Workers
 from nncourse.course import CourseError
@@ -51,12 +51,18 @@ class Verdict:
 
         A file that has been edited is kept, and the new one goes beside it.
         """
-        found, folder = self.findings, writable(folder)
-        files = {REPORT: report_html(found), SCORES: scores_csv(self.scores)}
+        found, output = self.findings, OutputFolder(writable(folder))
+        ending = ""
+        while any(map(output.is_edited, pair_names(ending))):
+            ending += ".new"
+        pair = pair_names(ending)
+        files = {REPORT: report_html(found, script=pair[0]), SCORES: scores_csv(self.scores)}
+        places = {REPORT: REPORT, SCORES: SCORES}
         if found.tested:
-            files |= model_files(found, found.tested, self.data_checksum)
-        moved = OutputFolder(folder).write(files, tidy=[MODEL, SPLIT])
-        return {name: folder / moved.get(name, name) for name in files}
+            files |= model_files(found, found.tested, self.data_checksum, ending)
+            places |= dict(zip(pair_names(), pair))
+        places |= output.write(files, tidy=pair)
+        return {name: output.path / place for name, place in places.items()}
 
     def __repr__(self) -> str:
         checks = [f"Check: {warning}" for warning in self.warnings]

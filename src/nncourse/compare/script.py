@@ -16,7 +16,6 @@ from nncourse.compare.findings import Findings, Tested
 from nncourse.outputs import csv_text
 from nncourse.templating import templates
 
-SPLIT = "split.csv"
 WIDTH = 79
 
 
@@ -45,8 +44,16 @@ def checksum(path: Path) -> str | None:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def model_files(found: Findings, tested: Tested, data_checksum: str | None) -> dict[str, str]:
+def pair_names(ending: str = "") -> tuple[str, str]:
+    """A script is no use without its split, so the two are named, kept and replaced together."""
+    return f"model{ending}.py", f"split{ending}.csv"
+
+
+def model_files(
+    found: Findings, tested: Tested, data_checksum: str | None, ending: str
+) -> dict[str, str]:
     subject, family = found.subject, found.explained
+    script_name, split_name = pair_names(ending)
     jinja = templates(Path(__file__).parent)
     jinja.autoescape = False  # this template is Python
     jinja.filters.update(literal=literal, repr=repr)
@@ -65,10 +72,11 @@ def model_files(found: Findings, tested: Tested, data_checksum: str | None) -> d
         threshold=found.threshold if len(subject.labels.classes) == 2 else None,
         skill=tested.skill.value,
         pieces=f"{subject.script()}\n\n\n{tested.script}",
-        split=SPLIT,
+        script=script_name,
+        split=split_name,
         split_checksum=hashlib.sha256(split.encode(errors="replace")).hexdigest(),
     )
-    return {"model.py": _tidied(code), SPLIT: split}
+    return {script_name: _tidied(code), split_name: split}
 
 
 def _files_checksum(files: Sequence[Path], rows: list[int]) -> str | None:

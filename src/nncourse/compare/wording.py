@@ -77,14 +77,16 @@ def more_rows(found: Findings) -> str:
     if len(curves) < 2:
         return ""
     noun, ours = found.subject.noun, found.explained
-    gain = curves.iloc[-1] - curves.iloc[-2]
-    # Each tripling is taken to bring half of what the last did, which adds up to as much again.
-    foreseen = found.ranking.summary["skill"][gain.index] + gain.clip(lower=0)
+    gain, skill = curves.iloc[-1] - curves.iloc[-2], found.ranking.summary["skill"][curves.columns]
+    # More rows are taken to remove the same share of the error as the last tripling did.
+    share_left = (1 - curves.iloc[-1]) / (1 - curves.iloc[-2]).clip(lower=1e-9)
+    foreseen = 1 - (1 - skill) * share_left.clip(0.5, 1)
     best = foreseen.idxmax()
-    if foreseen[best] - foreseen[ours.name] > CLEAR_GAIN and gain[best] > gain[ours.name]:
+    if foreseen[best] - foreseen[ours.name] > CLEAR_GAIN:
+        why = "is rising faster than" if skill[best] <= skill[ours.name] else "is set to stay above"
         return (
             f"More {noun}s could change the answer: the learning curve of "
-            f"{found.families[best].called} is rising faster than that of {ours.called}."
+            f"{found.families[best].called} {why} that of {ours.called}."
         )
     trend = "is still rising" if gain[ours.name] > CLEAR_GAIN else "has levelled off"
     return (

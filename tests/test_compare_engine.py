@@ -244,7 +244,9 @@ def test_an_edited_model_py_is_kept_with_its_split(tmp_path):
 @pytest.mark.slow
 def test_the_number_of_cores_changes_no_score(tmp_path):
     table = numbers(400, 30)
-    one, three = (judge(tmp_path, table, cores=n).scores.drop(columns="cpu_seconds") for n in (1, 3))
+    one, three = (
+        judge(tmp_path, table, cores=n).scores.drop(columns="cpu_seconds") for n in (1, 3)
+    )
     pd.testing.assert_frame_equal(one, three, check_exact=True)
 
 
@@ -291,7 +293,17 @@ def test_the_inputs_that_matter_are_found_among_two_thousand(tmp_path):
 @pytest.mark.parametrize("moment", ["rows. Inputs", "Tuning"])
 def test_ctrl_c_stops_every_process_quietly(tmp_path, moment):
     numbers(20_000, 20).to_csv(tmp_path / "t.csv", index=False)
-    command = [BIN / "nncourse", "compare", "t.csv", "--target", "y", "--out", "out", "--cores", "2"]
+    command = [
+        BIN / "nncourse",
+        "compare",
+        "t.csv",
+        "--target",
+        "y",
+        "--out",
+        "out",
+        "--cores",
+        "2",
+    ]
     with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, process_group=0) as process:
         seen = b""
         while moment.encode() not in seen:

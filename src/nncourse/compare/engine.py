@@ -90,7 +90,12 @@ class Comparison:
             self.workers.say(
                 f"The folds can afford {len(self.sample):,} of the "
                 f"{count(len(self.train), 'training ' + self.subject.noun)}, so they use a "
-                f"sample. On two cores this should take about {self.plan.minutes:.1f} minutes."
+                "sample."
+            )
+        if self.plan.overruns:
+            self.workers.say(
+                "Even the least work that makes sense is more than --minutes allows. On two "
+                f"cores, it may take {self.plan.minutes:.1f} minutes."
             )
         if not self._add_folds(f"Tuning {len(self.families)} families on five folds"):
             raise CourseError(self._too_thin())

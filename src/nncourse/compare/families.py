@@ -38,13 +38,8 @@ def _suffix(task: str) -> str:
     return "Classifier" if task == "classification" else "Regressor"
 
 
-def _lesson_candidates(family: Family, name: str, length: str | None = None) -> list[Any]:
-    """`length` names the setting that is cut to the family's effort."""
-    models = protocol("make_families")(family.task, family.seed)[name]
-    if length:
-        for model in models:
-            model.set_params(**{length: math.ceil(getattr(model, length) * family.effort)})
-    return models
+def _lesson_candidates(family: Family, name: str) -> list[Any]:
+    return protocol("make_families")(family.task, family.seed)[name]
 
 
 class Linear(Family):
@@ -65,8 +60,16 @@ class Linear(Family):
 
 
 class Forest(Family):
+    """Made lighter by trying fewer columns at each split."""
+
+    least_effort = 1 / 32
+
     def candidates(self) -> list[Any]:
-        return _lesson_candidates(self, "forest", "n_estimators")
+        forests = _lesson_candidates(self, "forest")
+        for forest in forests:
+            if isinstance(forest.max_features, float):
+                forest.max_features *= self.effort
+        return forests
 
     def tune(self, candidates: list[Any], fold: Prepared) -> tuple[int, Any]:
         from nncourse.compare.forests import tune_forest
@@ -85,7 +88,8 @@ class Forest(Family):
 
     def seconds(self, shape: Shape) -> float:
         rows, width, outputs = shape.rows, shape.width, shape.outputs
-        columns = 1 + 0.45 * (width - 0.75 * shape.binary)
+        columns = 1 + max(0.45 * self.effort * width, math.sqrt(width))
+        columns *= 1 - 0.75 * shape.binary / width
         tree = 1e-3 + 4e-8 * rows * math.log2(rows) * columns * (1 + outputs / 30)
         return (20 + self._trees(shape)) * tree
 
@@ -94,24 +98,35 @@ class Forest(Family):
         return nodes * (64 + 8 * shape.outputs) / 1e6
 
     def _trees(self, shape: Shape) -> float:
-        in_full = 100 * self.effort
-        return in_full if shape.is_test else min(in_full, max(25, 32_000 / shape.rows))
+        return 100 if shape.is_test else min(100, max(25, 32_000 / shape.rows))
 
     def script(self, settings: Settings) -> str:
         return scikit_script("sklearn.ensemble", f"RandomForest{_suffix(self.task)}", settings)
 
 
 class Boosting(Family):
+    """Made lighter by coarser bins and fewer rounds; then by small trees and larger steps."""
+
+    least_effort = 1 / 32
+
     def candidates(self) -> list[Any]:
-        return _lesson_candidates(self, "boosting", "max_iter")
+        models = _lesson_candidates(self, "boosting")
+        if self.effort < 1:
+            for model in models:
+                model.set_params(max_bins=31, max_iter=math.ceil(model.max_iter * self.effort))
+        if self.effort < 1 / 4:
+            return [model.set_params(learning_rate=0.2) for model in models[:2]]
+        return models
 
     def seconds(self, shape: Shape) -> float:
         rows, width, outputs = shape.rows, shape.width, shape.outputs
         trees = outputs if outputs > 2 else 1
         # More rows keep it improving for longer, and more classes end it sooner.
         rounds = min(500 * self.effort, 2.5 * math.sqrt(rows / trees) + 15)
-        tree = 8e-4 + 2.5e-5 * (width - 0.75 * shape.binary) + rows * (6e-8 + 3e-9 * width)
-        return FITS * (rounds * trees * tree + width * (1e-3 + 2e-7 * rows))
+        fits, leaves = (2.6, 6) if self.effort < 1 / 4 else (FITS, 14)
+        bins = 1.4e-6 if self.effort == 1 else 3e-7
+        tree = leaves * (5e-5 + bins * width) + rows * (5e-8 + 1.5e-9 * width)
+        return fits * (rounds * trees * tree + width * (1e-3 + 2e-7 * rows))
 
     def script(self, settings: Settings) -> str:
         name = f"HistGradientBoosting{_suffix(self.task)}"
@@ -119,14 +134,17 @@ class Boosting(Family):
 
 
 class Network(Family):
+    """Made lighter by fewer epochs."""
+
     def candidates(self) -> list[Any]:
-        return _lesson_candidates(self, "mlp", "max_iter")
+        networks = _lesson_candidates(self, "mlp")
+        return [net.set_params(max_iter=math.ceil(net.max_iter * self.effort)) for net in networks]
 
     def seconds(self, shape: Shape) -> float:
         rows, width, outputs = shape.rows, shape.width, shape.outputs
         steps = rows / min(max(rows // 10, 32), 256)
         weights = 80 * (width + 80 + outputs)
-        epoch = steps * (5e-4 + 3e-9 * weights) + rows * weights * 2e-10
+        epoch = steps * (4e-4 + 1.5e-9 * weights) + rows * weights * 1e-10
         return FITS * min(200 * self.effort, 60) * epoch
 
     def script(self, settings: Settings) -> str:

@@ -17,7 +17,6 @@ MOST_REPEATS = 5
 MOST_TEST_ROWS = 200_000
 MOST_CELLS = 5_000_000  # prepared numbers in a sample, which every fold holds twice
 MOST_MEGABYTES = 400  # for one fold's model
-LEAST_EFFORT = 1 / 8
 
 Families = dict[Family, Inputs]
 
@@ -30,10 +29,11 @@ class Plan:
     final_rows: dict[str, int]  # that each family would be trained on, if chosen
     test_rows: int
     minutes: float  # foreseen, with no repeat
+    overruns: bool  # even the least work that makes sense is past the budget
 
 
 def make_plan(families: Families, available: int, outputs: int, minutes: float) -> Plan:
-    """Take fewer rows while that leaves plenty, then shorten the slowest family, then take
+    """Take fewer rows while that leaves plenty, then lighten the slowest family, then take
     fewer rows still."""
     budget = max(minutes * 60 * CORES - START_SECONDS, 1)
     plenty = min(available, max(2000, 30 * outputs))
@@ -44,8 +44,8 @@ def make_plan(families: Families, available: int, outputs: int, minutes: float) 
         seconds = _loading(families, rows) + FOLDS * _fold_seconds(families, fit, outputs)
         return seconds <= FOLDS_SHARE * budget and _has_room(families, fit, outputs)
 
-    while not affordable(plenty) and (shorter := _shorten(families, plenty, outputs, budget)):
-        families = shorter
+    while not affordable(plenty) and (lighter := _lighten(families, plenty, outputs, budget)):
+        families = lighter
     rows = _most(affordable, fewest, available)
     one_repeat = FOLDS * _fold_seconds(families, int(0.8 * rows), outputs)
     repeats = int((FOLDS_SHARE * budget - _loading(families, rows)) / one_repeat)
@@ -69,6 +69,7 @@ def make_plan(families: Families, available: int, outputs: int, minutes: float) 
         final_rows={family.name: final_rows({family: i}) for family, i in families.items()},
         test_rows=_most(can_test, rows // 4, max(MOST_TEST_ROWS, rows // 4)),
         minutes=foreseen / CORES / 60,
+        overruns=foreseen > 1.05 * (budget + START_SECONDS),
     )
 
 
@@ -101,7 +102,7 @@ def _has_room(families: Families, rows: int, outputs: int, is_test: bool = False
     )
 
 
-def _shorten(families: Families, rows: int, outputs: int, budget: float) -> Families | None:
+def _lighten(families: Families, rows: int, outputs: int, budget: float) -> Families | None:
     """Halve the effort of the slowest family that is over its share, if any can be spared."""
     share = FOLDS_SHARE * budget / FOLDS / len(families)
 
@@ -109,7 +110,7 @@ def _shorten(families: Families, rows: int, outputs: int, budget: float) -> Fami
         shape = shape_of(families[family], int(0.8 * rows), outputs)
         return replace(family, effort=effort).seconds(shape)
 
-    slow = [f for f in families if seconds(f, f.effort) > max(share, seconds(f, LEAST_EFFORT))]
+    slow = [f for f in families if seconds(f, f.effort) > max(share, seconds(f, f.least_effort))]
     if not slow:
         return None
     slowest = max(slow, key=lambda family: seconds(family, family.effort))

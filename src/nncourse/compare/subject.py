@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,7 +71,8 @@ class Family(ABC):
     colour: str  # a role or colour of figures/style.toml
     task: str
     seed: int
-    effort: float = 1.0  # the share of its usual trees, rounds or epochs that the budget allows
+    effort: float = 1.0  # under 1 if the budget calls for a lighter search; the plan halves it
+    least_effort: ClassVar[float] = 1 / 8
 
     @abstractmethod
     def candidates(self) -> list[Any]:

@@ -112,8 +112,8 @@ def warnings(found: Findings) -> list[str]:
     for family in found.families.values():
         if family.effort < 1:
             said.append(
-                f"To fit the budget, {family.called} was allowed {family.effort:.0%} of its usual "
-                "length of training, so it may be understated. Raise --minutes to give it more."
+                f"To fit the budget, {family.called} had a lighter search than usual, so it may be "
+                "understated. Raise --minutes to give it more."
             )
     if (units := len(np.unique(subject.labels.groups[found.test]))) < 30:
         said.append(

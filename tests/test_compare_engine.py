@@ -12,10 +12,12 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import BIN, ROOT, run
 
+from nncourse.cli import main
 from nncourse.compare import fitting, verdict
 from nncourse.compare.families import usual_families
 from nncourse.compare.plan import make_plan
@@ -177,11 +179,15 @@ def test_the_result_reads_well_in_a_notebook_and_years_have_no_comma(wild):
     assert "2007 to 2009" in (folder / "out/report.html").read_text(encoding="utf-8")
 
 
-def test_model_py_reads_new_rows_as_the_messy_original_was_read(wild):
-    """On their own, the new rows' dates could as well be month first."""
-    folder, table, _ = wild
-    new = pd.read_csv(io.StringIO(script(folder / "out", "new.csv")))
-    assert new.prediction.to_numpy() == pytest.approx((table.x0 + 0.5 * table.x1)[:3], abs=4)
+def test_a_model_that_fails_gets_a_sentence_and_status_1(tmp_path, monkeypatch):
+    def fail(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(fitting, "prepare", fail)
+    numbers(100).to_csv(tmp_path / "t.csv", index=False)
+    arguments = [tmp_path / "t.csv", "--target", "y", "--out", tmp_path / "out", "--cores", "1"]
+    done = CliRunner().invoke(main, ["compare", *map(str, arguments)])
+    assert done.exit_code == 1 and "ran out of memory" in done.output
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from nncourse.compare.defaults import MINUTES, MODEL, REPORT, SCORES
+from nncourse.compare.defaults import MINUTES, MODEL, REPORT, SCORES, JobFailed
 
 INTERRUPTED = 130  # as a shell reports Ctrl-C
 
@@ -79,6 +79,8 @@ def compare(data: Path, out: Path, **given: Any) -> None:
         writable(out)
         result = verdict(data, **options)
         written = result.save(out)
+    except JobFailed as error:
+        sys.exit(str(error))
     except KeyboardInterrupt:
         click.echo("\nStopped.", err=True)
         sys.exit(INTERRUPTED)

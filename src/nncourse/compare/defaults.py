@@ -1,4 +1,8 @@
-"""What both the command's help and the engine need to know."""
+"""What the command shares with the engine, and can import at once."""
 
 MINUTES = 3.0
 REPORT, SCORES, MODEL = "report.html", "scores.csv", "model.py"
+
+
+class JobFailed(Exception):
+    """A model could not be run, on data that had passed every check."""

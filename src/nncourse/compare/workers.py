@@ -7,13 +7,16 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from functools import cache
 from typing import Any
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from tqdm import tqdm
 
+from nncourse.compare.defaults import JobFailed
 from nncourse.compare.protocol import protocol
+from nncourse.course import CourseError
 
 Job = Callable[[], Any]
 MOST_USEFUL = 20  # five folds of four families
@@ -43,7 +46,18 @@ class Workers:
 
     def run(self, jobs: Sequence[Job], step: str | None = None) -> list[Any]:
         """The jobs' results, in order. A `step` that has a name shows its progress."""
-        list(self.starting)
+        try:
+            list(self.starting)
+            return self._results(jobs, step)
+        except (CourseError, ImportError, OSError):
+            raise
+        except Exception as error:
+            reason = f"{type(error).__name__}: {error}"
+            if isinstance(error, BrokenExecutor | MemoryError):
+                reason = "A worker ran out of memory, or was killed. Try --cores 1."
+            raise JobFailed(f"The run stopped. {reason}") from error
+
+    def _results(self, jobs: Sequence[Job], step: str | None) -> list[Any]:
         results = [None] * len(jobs)
         with contextlib.ExitStack() as stack:
             finished = self._dispatch([delayed(_run)(*numbered) for numbered in enumerate(jobs)])

@@ -27,6 +27,7 @@ from nncourse.compare.splits import Labels
 from nncourse.compare.subject import Inputs
 from nncourse.compare.table.inputs import column_inputs
 from nncourse.course import CourseError
+from nncourse.tables import load_problem, read_like
 
 FAMILIES = ["linear", "forest", "boosting", "mlp"]
 
@@ -177,6 +178,24 @@ def test_the_result_reads_well_in_a_notebook_and_years_have_no_comma(wild):
     assert repr(result).startswith(result.headline)
     assert result.headline in result._repr_html_() and "<table" in result._repr_html_()
     assert "2007 to 2009" in (folder / "out/report.html").read_text(encoding="utf-8")
+
+
+def test_model_py_reads_new_rows_as_the_messy_original_was_read(wild):
+    """On their own, the new rows' dates could as well be month first."""
+    folder, table, _ = wild
+    new = pd.read_csv(io.StringIO(script(folder / "out", "new.csv")))
+    assert new.prediction.to_numpy() == pytest.approx((table.x0 + 0.5 * table.x1)[:3], abs=4)
+
+
+def test_new_rows_take_the_originals_spellings_and_marks(tmp_path):
+    rows = [
+        f"{['NA', 'EU', 'APAC'][n % 3]};{['Big', 'Small'][n % 2]};1.{n:03},5;{n}" for n in range(60)
+    ]
+    (tmp_path / "t.csv").write_text("\n".join(["region;size;price;y", *rows]))
+    (tmp_path / "new.csv").write_text("price;note;size;region\n1.234;about 7;BIG;NA\n")
+    problem = load_problem(tmp_path / "t.csv", "y")
+    new = read_like(problem, tmp_path / "new.csv", ["region", "size", "price"])
+    assert new.to_numpy().tolist() == [["NA", "Big", 1234]]
 
 
 def test_a_model_that_fails_gets_a_sentence_and_status_1(tmp_path, monkeypatch):

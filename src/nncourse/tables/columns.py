@@ -34,6 +34,7 @@ class Column:
     doubts: list[str] = field(default_factory=list)  # what the user should check
     gaps: dict[str, int] = field(default_factory=dict)  # how many cells spell a gap in each way
     wild: list[int] = field(default_factory=list)  # the lines of numbers far from all the rest
+    way: str | None = None  # the decimal mark or the order of dates, where it makes a difference
 
 
 @dataclass(frozen=True)
@@ -130,7 +131,10 @@ def _values(
             f"{count(total, 'cell')} such as {quoted(cells.first(unreadable))} could not be "
             "read, and became gaps"
         )
-    values = readings.ways[_choose(column, cells, readings, conventions)]
+    way = _choose(column, cells, readings, conventions)
+    if _unclear(readings, list(readings.ways)).any():
+        column.way = way
+    values = readings.ways[way]
     if column.kind == "date":
         if matches(cells.entries, r"^\d\d?\W\w+\W\d\d(\D|$)").any():
             column.doubts.append("its two-digit years were read as 1969 to 2068")

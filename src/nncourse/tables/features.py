@@ -63,15 +63,18 @@ def inputs_from(column: Column, values: pd.Series) -> dict[str, pd.Series]:
     """The column itself; for a date, the time that has passed and its place in the calendar."""
     if column.kind != "date":
         return {column.name: values}
-    days = (values - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1)
-    calendar = {
+    parts = {p: v for p, v in date_parts(values).items() if p == "days" or v.nunique() > 1}
+    column.notes.append(f"used as {', '.join(parts)}")
+    return {f"{column.name} ({part})": v for part, v in parts.items()}
+
+
+def date_parts(values: pd.Series) -> dict[str, pd.Series]:
+    return {
+        "days": (values - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1),
         "month": _named(values.dt.month - 1, MONTHS),
         "weekday": _named(values.dt.day_of_week, WEEKDAYS),
         "hour": values.dt.hour.astype(float),
     }
-    parts = {"days": days} | {part: v for part, v in calendar.items() if v.nunique() > 1}
-    column.notes.append(f"used as {', '.join(parts)}")
-    return {f"{column.name} ({part})": v for part, v in parts.items()}
 
 
 def _named(numbers: pd.Series, names: str) -> pd.Series:

@@ -47,6 +47,7 @@ def read_table(
     require: Iterable[str] = (),
     gaps: Iterable[str] = (),
     labels: str | None = None,
+    only: Iterable[str] | None = None,
 ) -> Table:
     """Read a CSV, TSV, xlsx or Parquet file, or raise a CourseError with the cause and the fix.
 
@@ -54,12 +55,16 @@ def read_table(
     a column to "number", "category", "date" or "text". The columns in `drop` are never read,
     and those in `require` must be there. A cell that is one of `gaps` counts as empty. If there
     is a column called `labels`, it holds the names of classes, even ones such as "NA" or "null".
+    With `only`, every other column is dropped.
     """
     check_choice("decimal", decimal, MARKS)
     check_choice("dates", dates, ORDERS)
     source = _open(Path(path).expanduser(), sheet, encoding)
     names = source.names
     dropped = [find_column(name, names) for name in drop]
+    if only is not None:
+        wanted = {find_column(name, names) for name in only}
+        dropped = [name for name in names if name in dropped or name not in wanted]
     require = list(require)
     for name in require:
         if find_column(name, names) in dropped:

@@ -1,8 +1,9 @@
 """The part of model.py that reads the user's file.
 
-It is plain pandas if that is seen to give the same table, and otherwise calls `read_table`.
+It is plain pandas if that is seen to give the same table, and otherwise calls `nncourse.tables`.
 """
 
+import json
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,16 +26,45 @@ DATE_PARTS = """\
         table[f"{name} (hour)"] = when.dt.hour.astype(float)
 """
 PLAIN = """\
+import pandas as pd
+TARGET = {target!r}
+{constants}
+
+
+def read(path):
     table = pd.{call}
     table = table.astype(dict.fromkeys(NUMBERS, float))
-"""
+{dates}    return table
+
+
+def labels(examples):
+    return {labels}"""
 AS_WORDS = "dtype=dict.fromkeys(WORDS, str)"
 OURS = """\
-    kinds = {kinds}
-    table = read_table(path, read_as=kinds{options}).frame
-    table = table.reset_index(drop=True)
-"""
-READING = ("sheet", "encoding", "decimal", "dates", "gaps")
+from functools import cache
+import numpy as np
+from nncourse.tables import load_problem, read_like
+TARGET = {target!r}
+OPTIONS = {options}
+COLUMNS = {names}
+
+
+@cache
+def original():
+    return load_problem(DATA, TARGET, **OPTIONS)
+
+
+def read(path):
+    if path != DATA:
+        return read_like(original(), path, COLUMNS{reading}).reset_index(drop=True)
+    lines = original().table.frame.index
+    return original().X.set_axis(lines.get_indexer(original().X.index))
+
+
+def labels(examples):
+    y = original().y[read(DATA).index.get_indexer(examples.index)]
+    return {labels}"""
+READING = ("encoding", "decimal", "dates", "gaps")  # the options that new rows share
 
 
 def positions(problem: Problem) -> NDArray[np.intp]:
@@ -52,29 +82,26 @@ def reader_script(problem: Problem, path: Path, names: list[str], options: dict[
     if not has_numbers:
         words.append(problem.target)
 
-    def script(constants: str, reading: str) -> str:
-        if dates:
-            constants += f"\nDATES = {literal(dates)}"
-            reading += DATE_PARTS
-        return (
-            f"import pandas as pd\nTARGET = {problem.target!r}\n{constants}\n\n\n"
-            f"def read(path):\n{reading}    return table\n\n\n"
-            f"def labels(examples):\n    return {_labels(has_numbers, bool(problem.classes))}"
-        )
-
+    constants = f"NUMBERS = {literal(numbers)}\nWORDS = {literal(words)}"
+    if dates:
+        constants += f"\nDATES = {literal(dates)}"
     for call in _plain_calls(path, options):
-        constants = f"NUMBERS = {literal(numbers)}\nWORDS = {literal(words)}"
-        plain = script(constants, PLAIN.format(call=call))
+        plain = PLAIN.format(
+            target=problem.target,
+            constants=constants,
+            call=call,
+            dates=DATE_PARTS if dates else "",
+            labels=_labels(has_numbers, bool(problem.classes)),
+        )
         if _reads_alike(plain, problem, path, names):
             return plain
-    given = "".join(f", {name}={options[name]!r}" for name in READING if options.get(name))
-    if dropped := problem.table.dropped:
-        given += f", drop={dropped!r}"
-    if not has_numbers:
-        given += ", labels=TARGET"
-    return script(
-        "from nncourse.tables import read_table",
-        OURS.format(kinds=literal(kinds, indent="    "), options=given),
+    given = json.loads(json.dumps(options, default=list))  # nothing but literals
+    return OURS.format(
+        target=problem.target,
+        options=literal(given),
+        names=literal(names),
+        reading="".join(f", {name}=OPTIONS[{name!r}]" for name in READING if name in given),
+        labels="np.array(original().classes)[y]" if problem.classes else "y",
     )
 
 
@@ -110,7 +137,7 @@ def _reads_alike(script: str, problem: Problem, path: Path, names: list[str]) ->
         return _same(defined["labels"](table), pd.Series(y)) and all(
             _same(table[name], problem.X[name]) for name in names
         )
-    except Exception:  # whatever pandas could not do, read_table has done already
+    except Exception:  # whatever pandas could not do, our reader has done already
         return False
 
 

@@ -1,0 +1,51 @@
+"""New rows for a model to predict, read as the table that it was trained on was read."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from nncourse.tables.categories import DOUBTFUL
+from nncourse.tables.cells import quoted
+from nncourse.tables.columns import Column
+from nncourse.tables.features import date_parts
+from nncourse.tables.problem import Problem
+from nncourse.tables.table import find_column, read_table
+
+
+def read_like(problem: Problem, path: str | Path, names: list[str], **reading: Any) -> pd.DataFrame:
+    """These columns of `problem.X`, from another file. `reading` goes to `read_table`.
+
+    A few rows cannot show whether 01/02 is in January, or NA a region, so the original decides.
+    """
+    originals = [problem.table.columns[n] for n in dict.fromkeys(problem.source[n] for n in names)]
+    for option, kind in [("decimal", "number"), ("dates", "date")]:
+        ways = {column.way for column in originals if column.kind == kind and column.way}
+        if len(ways) == 1:
+            reading[option] = ways.pop()
+    kinds = {column.name: column.kind for column in originals}
+    table = read_table(path, read_as=kinds, only=kinds, **reading)
+    inputs = {}
+    for original in originals:
+        column = table.columns[find_column(original.name, table.columns)]
+        for doubt in column.doubts:
+            warnings.warn(f"{quoted(column.name)}: {doubt}.", stacklevel=2)
+        if original.kind == "date":
+            parts = date_parts(pd.to_datetime(column.values))
+            inputs |= {f"{original.name} ({part})": values for part, values in parts.items()}
+        elif original.kind == "category":
+            if any(value.lower() in DOUBTFUL for value in original.values.dropna().unique()):
+                again = read_table(path, only=[column.name], labels=column.name, **reading)
+                column = again.columns[column.name]
+            inputs[original.name] = _spelt_like(original, column.values)
+        else:
+            inputs[original.name] = column.values
+    return pd.DataFrame(inputs)[names]
+
+
+def _spelt_like(original: Column, values: pd.Series) -> pd.Series:
+    known = original.values.dropna().unique()
+    spellings = {value.lower(): value for value in known if len(value) > 2 or value.lower() == "no"}
+    values = values.astype(object).mask(values.isin(list(original.gaps)))
+    return values.map(lambda v: spellings.get(v.lower(), v), na_action="ignore").astype(object)

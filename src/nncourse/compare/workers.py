@@ -1,7 +1,9 @@
 """Processes that run jobs on one thread each, so that a score never depends on their number."""
 
+import atexit
 import contextlib
 import gc
+import os
 import signal
 import sys
 import threading
@@ -115,8 +117,11 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
 
 @cache
 def _start_worker() -> None:
-    """The garbage collector would search the libraries again and again, and find nothing."""
-    gc.disable()
+    """On a small table, starting and stopping the libraries is half of the whole wait."""
+    # jsonschema, which jupytext imports, takes most of a second to load this if it is installed.
+    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
+    atexit.register(os._exit, 0)  # a worker has nothing to save, so torch need not be taken down
+    gc.disable()  # it would search the libraries again and again, and find nothing
     protocol("tune")
     gc.freeze()
     gc.enable()

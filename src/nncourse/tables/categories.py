@@ -30,7 +30,8 @@ def gaps_among_words(cells: Cells, na_is_a_gap: bool, are_labels: bool) -> Mask:
     gaps = matches(cells.entries, GAP)
     gaps[gaps] = ~among(cells.entries.filter(gaps), NAMES)
     others = cells.entries.take(spread_out(~gaps, 100)).to_pylist()
-    if are_labels and not all(map(read_number, others)):  # among numbers, NA is always a gap
+    among_numbers = others and all(map(read_number, others))  # there, NA is always a gap
+    if are_labels and not among_numbers:
         return gaps & ~among(pc.utf8_lower(cells.entries), DOUBTFUL)
     if not na_is_a_gap and are_abbreviations(others):
         return gaps & ~among(cells.entries, {"NA"})

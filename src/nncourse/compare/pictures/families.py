@@ -21,6 +21,8 @@ class PixelLinear(Linear):
 class PixelForest(Forest):
     """Each split looks at the square root of the number of pixels, as is usual for so many."""
 
+    least_effort = 1  # that is as light as a forest is made
+
     def candidates(self) -> list[Any]:
         return [model.set_params(max_features="sqrt") for model in super().candidates()]
 

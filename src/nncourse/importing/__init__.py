@@ -1,0 +1,1 @@
+"""Turn an nbgrader or otter assignment into an exercise."""

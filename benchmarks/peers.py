@@ -36,7 +36,7 @@ def install(environment: Path = ENVIRONMENT, requirements: str = "requirements.t
     packages = Path(sysconfig.get_path("purelib", vars={"base": str(environment)}))
     ours = sysconfig.get_path("purelib")
     (packages / "course.pth").write_text(f"import site; site.addsitedir({ours!r})\n")
-    _run(ROOT, str(environment / "bin" / "python"), "-m", "pip", "install", "-r", str(wanted))
+    run(ROOT, str(environment / "bin" / "python"), "-m", "pip", "install", "-r", str(wanted))
     installed.write_bytes(wanted.read_bytes())
 
 
@@ -47,7 +47,7 @@ def nbval_xdist(notebooks: Class, folder: Path) -> Work:
 
     def work() -> dict[str, int]:
         parallel = ["-n", str(CORES), "--dist", "loadscope"]
-        output = _run(folder, "python", "-m", "pytest", *options, *parallel, check=False)
+        output = run(folder, "python", "-m", "pytest", *options, *parallel, check=False)
         passed = set(re.findall(r"^PASSED (\w+)\.ipynb::Cell (\d+)", output, re.MULTILINE))
         scores = {}
         for student, notebook in notebooks.items():
@@ -82,11 +82,11 @@ def nbgrader(notebooks: Class, folder: Path) -> Work:
         for place, notebook in {"source": next(iter(notebooks.values())), **places}.items():
             (course / place / "work").mkdir(parents=True)
             nbformat.write(marked(notebook), course / place / "work" / "exercise.ipynb")
-        _run(course, "nbgrader", "generate_assignment", "work")
+        run(course, "nbgrader", "generate_assignment", "work")
 
     def one(course: Path) -> dict[str, int]:
-        _run(course, "nbgrader", "autograde", "work")
-        _run(course, "nbgrader", "export")
+        run(course, "nbgrader", "autograde", "work")
+        run(course, "nbgrader", "export")
         rows = csv.DictReader((course / "grades.csv").read_text().splitlines())
         return {row["student_id"]: int(float(row["score"])) for row in rows}
 
@@ -100,7 +100,7 @@ def otter(notebooks: Class, folder: Path) -> Work:
         cases = [{"code": f">>> check.passed({task!r})\nTrue", "hidden": False}]
         test = {"name": task, "points": 1, "suites": [{"type": "doctest", "cases": cases}]}
         (folder / "tests" / f"{task}.py").write_text(f"OK_FORMAT = True\ntest = {test!r}\n")
-    _run(folder, "otter", "generate")
+    run(folder, "otter", "generate")
     for student, notebook in notebooks.items():
         unchecked = _with_asserts(notebook)
         unchecked.cells = [cell for cell in unchecked.cells if not _task(cell)]
@@ -108,7 +108,7 @@ def otter(notebooks: Class, folder: Path) -> Work:
         nbformat.write(unchecked, folder / student / "exercise.ipynb")
 
     def one(own: Path) -> dict[str, int]:
-        _run(own, "otter", "run", "-a", "../autograder.zip", "-o", ".", "exercise.ipynb")
+        run(own, "otter", "run", "-a", "../autograder.zip", "-o", ".", "exercise.ipynb")
         tests = json.loads((own / "results.json").read_bytes())["tests"]
         return {own.name: int(sum(test.get("score", 0) for test in tests))}
 
@@ -136,7 +136,7 @@ def _on_all_cores(one: Callable[[Path], dict[str, int]], folders: list[Path]) ->
         return {name: score for scores in pool.map(one, folders) for name, score in scores.items()}
 
 
-def _run(folder: Path, *command: str, check: bool = True) -> str:
+def run(folder: Path, *command: str, check: bool = True) -> str:
     path = f"{ENVIRONMENT / 'bin'}{os.pathsep}{os.environ['PATH']}"
     env = {**os.environ, "PATH": path, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)

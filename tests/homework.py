@@ -2,7 +2,14 @@
 
 import json
 
-from support import small_course
+from assignments import STUDENTS, write_assignment
+from support import nncourse, small_course
+
+from nncourse.grading.exercise import read_exercise
+from nncourse.grading.key import full_key
+from nncourse.grading.runner import grade_notebook
+from nncourse.grading.submission import read_submission
+from nncourse.kernels.pool import Kernels
 
 
 def cell(tags, text, kind="code-cell", **options):
@@ -67,3 +74,27 @@ def answered(notebook, answers):
         [found] = [c for c in saved["cells"] if "".join(c["source"]).startswith(start)]
         found["source"] = text
     return json.dumps(saved).encode()
+
+
+def verdicts_of(source, answers_by_student):
+    """As `grade` gives them, with the hidden checks, for answers typed into the notebook."""
+    released = source.parents[1] / "exercises" / f"{source.stem}.ipynb"
+    found = {}
+    with Kernels() as kernels:
+        key = full_key(kernels, read_exercise(source))
+        for student, answers in answers_by_student.items():
+            file = released.with_stem(student)
+            file.write_bytes(answered(released, answers))
+            found[student] = grade_notebook(kernels, key, read_submission(file))
+    return found
+
+
+def scores_after_import(tool, folder):
+    source = write_assignment(tool, folder / "assignment")
+    course = small_course(folder / "course")
+    for command in (["import", source], ["exercises"]):
+        done = nncourse(*command, cwd=course)
+        assert done.returncode == 0, done.stdout + done.stderr
+        (folder / f"{command[0]}.txt").write_text(done.stdout, encoding="utf-8")
+    graded = verdicts_of(course / "solutions" / "rain.ipynb", STUDENTS)
+    return [sum(verdict.earned for verdict in verdicts) for verdicts in graded.values()]

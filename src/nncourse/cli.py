@@ -19,6 +19,7 @@ from nncourse.course import (
     working_course,
     write_atomically,
 )
+from nncourse.importing.command import import_assignment
 from nncourse.outputs import OutputFolder
 from nncourse.students.command import is_students_package, schedule, students
 from nncourse.updating.command import init, update
@@ -211,6 +212,7 @@ main.add_command(mark)
 main.add_command(results)
 main.add_command(gradebook)
 main.add_command(compare)
+main.add_command(import_assignment)
 main.add_command(init)
 main.add_command(update)
 main.add_command(schedule)

@@ -20,10 +20,16 @@ MISTAKES_SHOWN = 5  # a reader learns from a few, and some checks know forty
 def solution_cells(exercise: Exercise) -> list[SourceCell]:
     cells = []
     for section in exercise.sections:
-        for cell in section.given:
-            cells.append(_listing(cell) if "stub" in cell.tags else cell)
-        if section.task:
-            cells += _worked(section.task)
+        if not (task := section.task):
+            cells += section.given
+            continue
+        place = section.given.index(task.stub)
+        below = section.given[place + 1 :]
+        cells += [*section.given[:place], _listing(task.stub)]
+        cells += [cell for cell in below if cell.kind != "code"]
+        if task.answer.text or task.discussion:
+            cells += _worked(task)
+        cells += [cell for cell in below if cell.kind == "code"]  # they may use the answer
     cells[1:1] = [
         SourceCell("markdown", YOUR_WORK, 1),
         SourceCell("code", ALL_SOLVED, 1, {"tags": ["remove-cell"]}),
@@ -69,4 +75,5 @@ def _worked(task: Task) -> list[SourceCell]:
 def _listing(cell: SourceCell, css_class: str = "stub") -> SourceCell:
     """Code that is shown but not run."""
     code = re.sub(r" *# noqa.*", "", cell.text)
-    return SourceCell("markdown", f"{{.{css_class}}}\n```python\n{code}\n```", cell.line)
+    fence = "`" + max(re.findall(r"``+", f"`` {code}"), key=len)
+    return SourceCell("markdown", f"{{.{css_class}}}\n{fence}python\n{code}\n{fence}", cell.line)

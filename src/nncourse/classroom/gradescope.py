@@ -23,6 +23,7 @@ UNSURE = (
     "This submission has no mark yet, because the grader could not judge all of it. "
     "Mend the cause below and hand it in again, or tell your instructor."
 )
+HIDDEN_UNSURE = "The cause is in a hidden check, so tell your instructor."
 
 
 def main() -> None:
@@ -36,7 +37,11 @@ def main() -> None:
     if mark.unsure or mark.held:
         # Gradescope cannot leave one task unmarked, so no task is given a score.
         report = "\n\n".join([UNSURE, *mark.notes, *(str(v.visible()) for v in verdicts)])
-        _write(results, {"output": report, "stdout_visibility": "visible"})
+        outcome: dict[str, Any] = {"output": report, "stdout_visibility": "visible"}
+        if causes := [str(v.revealed()) for v in mark.unsure if v.visible().status != "unsure"]:
+            outcome["output"] += f"\n\n{HIDDEN_UNSURE}"
+            outcome["extra_data"] = {"hidden checks": causes}  # which students cannot see
+        _write(results, outcome)
         sys.exit(report)
     _write(results, gradescope_results(verdicts) | {"output": mark.problem})
 

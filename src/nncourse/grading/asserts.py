@@ -13,12 +13,13 @@ import traceback
 import types
 from typing import Any
 
-from nncourse.grading.cases import raised
+from nncourse.grading import cases
 from nncourse.grading.schema import Case
 from nncourse.grading.values import describe, plain
 
 CHECK_FILE = "<check>"
 RECORDER = "__check__"
+KINDS = ("call", "result", "by_hand", "target")  # of case
 MAX_SHOWN = 6  # values, of one assert
 MAX_INSPECTED = 10_000  # items, of one operand
 COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__contains__")
@@ -38,6 +39,7 @@ class Recorder:
         self.own = vars(builtins) | own
         self._seen: dict[str, dict[str, Any]] = {}  # by assert, then by expression
         self._overloaded: set[str] = set()
+        self.cases: list[Case] = []
 
     def begin(self, claim: str) -> None:
         self._seen[claim] = {}
@@ -47,6 +49,9 @@ class Recorder:
         if compared and _has_own_rule(value):
             self._overloaded.add(claim)
         return value
+
+    def case(self, kind: str, /, *arguments: Any, **options: Any) -> None:
+        self.cases.append(getattr(cases, kind)(*arguments, **options))
 
     def failure(self, claim: str, message: Any = "") -> Failed:
         seen = [
@@ -75,9 +80,11 @@ def has_asserts(check: str) -> bool:
 
 
 @functools.cache
-def compiled(check: str, own: frozenset[str] = frozenset()) -> types.CodeType:
-    """The code, which needs a `Recorder` called `RECORDER`. It takes the names `own` from there."""
-    tree = _OwnNames(own).visit(_Asserts().visit(ast.parse(check)))
+def compiled(check: str, own: frozenset[str] | None = None) -> types.CodeType:
+    """The code, which needs a `Recorder` called `RECORDER`. A plain cell gives its `own` names."""
+    tree = _Asserts().visit(ast.parse(check))
+    if own is not None:
+        tree = _PlainCell(own).visit(tree)
     return compile(ast.fix_missing_locations(tree), CHECK_FILE, "exec")
 
 
@@ -102,7 +109,7 @@ def stopped_by(error: BaseException, check: str, is_plain: bool) -> Case:
         if frame.f_code.co_filename == CHECK_FILE
     ]
     statement = _statement_at(check, numbers[0]) if numbers and is_plain else ""
-    case = raised(f"`{statement}`" if statement else "your code", error)
+    case = cases.raised(f"`{statement}`" if statement else "your code", error)
     # pytest's `raises` fails with an error of its own, called Failed.
     is_failure = isinstance(error, AssertionError) or type(error).__name__ == "Failed"
     if is_failure and not case["line"] and not case.get("doubt"):
@@ -149,9 +156,17 @@ class _Operands(ast.NodeTransformer):
         return _call("see", *notes, node)
 
 
-class _OwnNames(ast.NodeTransformer):
+class _PlainCell(ast.NodeTransformer):
+    """It runs among the student's names, and has no function from which to yield its cases."""
+
     def __init__(self, own: frozenset[str]) -> None:
         self._own = own
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(call := node.value, ast.Call) and (kind := ast.unparse(call.func)) in KINDS:
+            call.func, call.args = _of_recorder("case"), [ast.Constant(kind), *call.args]
+        return node
 
     def visit_Name(self, node: ast.Name) -> ast.AST:
         if node.id not in self._own:

@@ -17,6 +17,7 @@ CPU_SECONDS = 20  # for one cell or one check, unless the front matter sets `cpu
 HINT = re.compile(r"^:{3,}\{admonition\} Hint", re.MULTILINE)
 HEADING_OR_FENCE = re.compile(r"^(`{3,}|~{3,}).*?^\1|(?<=\n)## ", re.MULTILINE | re.DOTALL)
 NEVER_GIVEN = ROLES - {"stub"}
+SWALLOWED = re.compile(rf"^[ \t>]*:?tags:.*\b({'|'.join(sorted(NEVER_GIVEN))})\b", re.MULTILINE)
 
 KEEP_YOUR_WORK = """\
 :::{admonition} Keep your work
@@ -41,6 +42,7 @@ class Exercise:
     cpu_seconds: float
     assessed: bool = False  # it carries marks, so students get no by-hand value
     strict: bool = False  # each task needs two hints, and checks that reject its mutants
+    in_order: bool = False  # its checks are tried with the cells above run, and the tasks solved
 
     @property
     def name(self) -> str:
@@ -53,10 +55,6 @@ class Exercise:
     @property
     def points(self) -> float:
         return total(task.points for task in self.tasks)
-
-    @property
-    def has_plain_asserts(self) -> bool:
-        return any(not part.name for task in self.tasks for part in task.parts)
 
     @property
     def setup(self) -> str:
@@ -93,13 +91,17 @@ def read_exercise(path: Path) -> Exercise:
         if not groups or (is_prose and cell.text.startswith("## ")):
             groups.append([])
         groups[-1].append(cell)
+    sections = [_section(path, group, front.get("strict", False)) for group in groups]
+    parts = [part for section in sections if section.task for part in section.task.parts]
     exercise = Exercise(
         path,
         title_of(cells),
-        [_section(path, group, front.get("strict", False)) for group in groups],
-        front.get("cpu_seconds", CPU_SECONDS),
-        front.get("assessed", False),
-        front.get("strict", False),
+        sections,
+        cpu_seconds=front.get("cpu_seconds", CPU_SECONDS),
+        assessed=front.get("assessed", False),
+        strict=front.get("strict", False),
+        # Plain asserts have no `student.supply`.
+        in_order=front.get("in_order", any(not part.name for part in parts)),
     )
     if not exercise.title or not exercise.tasks or exercise.sections[0].task:
         raise CourseError(f"{path}:1: an exercise needs a `# ` title, then a `## ` section a task.")
@@ -136,6 +138,9 @@ def _section(path: Path, cells: list[SourceCell], strict: bool) -> Section:
         if cell.kind == "markdown" and INLINE.search(cell.text):
             problem = "{eval} works only after a task's answer: students get no outputs."
             raise fault(path, cell, problem)
+        if cell.kind == "markdown" and (found := SWALLOWED.search(cell.text)):
+            problem = "students would see this cell: it is indented, or inside another block."
+            raise fault(path, replace(cell, line=cell.line_at(found.start())), problem)
     if not any(ROLES.intersection(cell.tags) for cell in cells):
         return Section(given, None)
     task = read_task(path, given, cells[len(given) :])

@@ -56,30 +56,35 @@ def _traced_full_key(kernels: Kernels, exercise: Exercise, seed: int) -> tuple[K
 
 
 def trials_of(exercise: Exercise) -> list[Trial]:
-    """Plain asserts have no `student.supply`, so their exercise is run as its notebook would be."""
-    in_order = exercise.has_plain_asserts
-    trials: list[Trial] = []
+    """One for each task, and a last one for the cells that are left."""
+    trials = []
     given: list[str] = []
     for section in exercise.sections:
-        for cell in section.given:
-            if (task := section.task) and cell is task.stub:
-                solved = in_order and task.answer.kind == "code"
-                trials.append(
-                    {
-                        "name": task.name,
-                        "checks": [_check(task, part) for part in task.parts],
-                        "versions": _versions(task) if task.parts else [],
-                        "before": given,
-                        "left": task.answer.text if solved else task.stub_code,
-                        "after": [],
-                        "again": in_order,
-                    }
-                )
-                given = []
-            elif in_order and cell.kind == "code" and not {"setup", "claims"} & set(cell.tags):
-                given.append(cell.text)
-    trials[-1]["after"] = given
-    return trials
+        before = section.given
+        if task := section.task:
+            place = section.given.index(task.stub)
+            before, after = section.given[:place], section.given[place + 1 :]
+        given += _given_code(exercise, before)
+        if task:
+            solved = exercise.in_order and task.answer.kind == "code"
+            trial: Trial = {
+                "before": given,
+                "checks": [_check(task, part) for part in task.parts],
+                "versions": _versions(task) if task.parts else [],
+                "after": _given_code(exercise, after),
+                "left": task.answer.text if solved else task.stub_code,
+                "in_order": exercise.in_order,
+            }
+            trials.append(trial)
+            given = []
+    last: Trial = {**trials[-1], "before": given, "checks": [], "versions": [], "after": []}
+    return [*trials, {**last, "left": ""}]
+
+
+def _given_code(exercise: Exercise, cells: list[SourceCell]) -> list[str]:
+    """Unless they are asked for, a key does without given cells, which may train for a while."""
+    code = [cell for cell in cells if cell.kind == "code" and exercise.in_order]
+    return [cell.text for cell in code if {"setup", "claims"}.isdisjoint(cell.tags)]
 
 
 def run_trial(kernels: Kernels, exercise: Exercise, name: str, function: str, request: Any) -> Any:
@@ -128,7 +133,7 @@ def _task_key(exercise: Exercise, task: Task, versions: list[Tried]) -> TaskKey:
         "manual": task.manual,
         "rubric": task.rubric,
     }
-    if task.manual:
+    if not task.parts:
         return key
     for cell, tried in zip(_cells(task), versions):
         if tried[0] and tried[0][-1].get("broken"):
@@ -152,7 +157,7 @@ def _part_key(exercise: Exercise, task: Task, part: Part, versions: list[list[Ca
             raise _fault(exercise, task, part.cell, f"the answer fails:\n{failed['failed']}")
         problem = f"checking the answer gives {failed.get('raised', 'no such name')} in "
         problem += f"{failed['label']}."
-        if part.name:
+        if not exercise.in_order:
             problem += " Earlier tasks are unsolved here: `student.supply` what it needs."
         raise _fault(exercise, task, task.answer if part.name else part.cell, problem)
     # An alternative shows that a slip can be harmless, but cannot allow a changed argument.

@@ -35,7 +35,7 @@ def require_sharp_checks(sources: list[Path], listing: bool) -> None:
     with Kernels() as kernels:
         keys = kernels.map(lambda exercise: full_key(kernels, exercise), exercises)
         jobs = [(one, key, task) for one, key in zip(exercises, keys) for task in one.tasks]
-        jobs = [job for job in jobs if not job[2].manual]
+        jobs = [job for job in jobs if job[2].parts]
         results = list(kernels.map(lambda job: _try_mutants(kernels, *job), jobs))
     found: list[str] = []
     for (exercise, _, task), outcomes in zip(jobs, results):
@@ -55,11 +55,9 @@ def require_sharp_checks(sources: list[Path], listing: bool) -> None:
 def _try_mutants(kernels: Kernels, exercise: Exercise, key: Key, task: Task) -> list[Outcome]:
     place = exercise.tasks.index(task)
     tried = mutants(task.answer.text)
-    *earlier, own = trials_of(exercise)[: place + 1]
-    before = [code for trial in earlier for code in [*trial["before"], trial["left"]]]
     request = [
         exercise.setup,
-        before + own["before"],
+        trials_of(exercise)[: place + 1],
         key["tasks"][place],
         task.answer.text,
         [mutant.code for mutant in tried],

@@ -24,7 +24,7 @@ OPTIONS = {
     "task": ("stub",),
 }
 OTHERS_OPTIONS = {"tags", "jupyter", "mystnb"}
-SETTINGS = {"assessed", "strict", "cpu_seconds"}
+SETTINGS = {"assessed", "in_order", "strict", "cpu_seconds"}
 OTHERS_SETTINGS = {"jupyter", "jupytext", "kernelspec", "language_info", "mystnb", "orphan"}
 MAX_POINTS = 10_000
 
@@ -36,7 +36,7 @@ def fault(path: Path, cell: SourceCell, problem: str) -> CourseError:
 
 def check_settings(path: Path, front: dict[str, Any]) -> None:
     for name, value in front.items():
-        if name in ("assessed", "strict") and not isinstance(value, bool):
+        if name in ("assessed", "in_order", "strict") and not isinstance(value, bool):
             problem = f"`{name}` is true or false, not {value!r}."
         elif name == "cpu_seconds" and not (_is_number(value) and value > 0):
             problem = f"`cpu_seconds` is a number above 0, not {value!r}."

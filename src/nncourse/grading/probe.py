@@ -10,6 +10,7 @@ import ast
 import contextlib
 import functools
 import inspect
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -147,7 +148,10 @@ def _plain_asserts(namespace: dict[str, Any], setup: str, task: Check) -> Iterat
 
     def steps() -> Iterator[Case]:
         namespace[RECORDER] = recorder
-        exec(code, namespace)
+        try:
+            exec(code, namespace)
+        finally:
+            yield from recorder.cases
         yield recorder.all_held()
 
     return steps()
@@ -167,9 +171,14 @@ def _own_copy(setup: str) -> dict[str, Any]:
     return scope
 
 
+def _gist(definition: ast.AST) -> str:
+    """Less its spaces, since those in a docstring change when source is read back."""
+    return re.sub(r" |\\t", "", ast.dump(definition))
+
+
 def _seen_in_source(stub: ast.Module, namespace: dict[str, Any]) -> Iterator[Case]:
     pairs = definitions(stub, namespace)
-    edited = [(given, theirs) for given, theirs in pairs if ast.dump(theirs) != ast.dump(given)]
+    edited = [(given, theirs) for given, theirs in pairs if _gist(theirs) != _gist(given)]
     if edited:
         yield sign(EDITED)  # a fix that fails is still an attempt
     for given, theirs in edited:

@@ -196,15 +196,17 @@ def _cells(exercise: Exercise, packed: str, solved: bool) -> list[NotebookNode]:
 
 def _task_cells(task: Task, solved: bool) -> list[NotebookNode]:
     cell = task.answer if solved and task.answer.text else task.stub
-    if not task.manual:
+    if task.parts:
         return [
             new_code_cell(cell.text, metadata={"tags": ["answer"]}),
             new_code_cell(f'check("{task.name}")', metadata={"tags": ["check"]}),
         ]
     metadata = {"tags": ["answer"], "nncourse": {"task": task.name}}
     if cell.kind == "code":
-        how = MANUAL_CODE.format(points=in_points(task.points))
-        return [new_markdown_cell(how), new_code_cell(cell.text, metadata=metadata)]
-    how = MANUAL_TEXT.format(points=in_points(task.points))
-    text = plain_markdown(cell.text) or "*Your answer.*"
-    return [new_markdown_cell(how), new_markdown_cell(text, metadata=metadata)]
+        how, own = MANUAL_CODE, new_code_cell(cell.text, metadata=metadata)
+    else:
+        text = plain_markdown(cell.text) or "*Your answer.*"
+        how, own = MANUAL_TEXT, new_markdown_cell(text, metadata=metadata)
+    if not task.manual:
+        return [own]
+    return [new_markdown_cell(how.format(points=in_points(task.points))), own]

@@ -93,13 +93,12 @@ class Key(TypedDict):
 class Trial(TypedDict):
     """What a kernel is asked to try, to make one task's key."""
 
-    name: str
+    before: list[str]  # given cells
     checks: list[Check]
-    versions: list[str]  # of the answer
-    before: list[str]  # given cells, to run first
+    versions: list[str]  # of the answer, with the stub first
+    after: list[str]  # given cells, between the stub and the checks
     left: str  # the version that later tasks find
-    after: list[str]
-    again: bool  # whether to check that version once more, at the very end
+    in_order: bool  # if so, that version is checked once more, at the very end
 
 
 def total(points: Iterable[float]) -> float:

@@ -6,6 +6,7 @@ import symtable
 
 from nncourse.grading.schema import Case, Key, PartKey, TaskKey
 from nncourse.grading.values import BLANK
+from nncourse.grading.verdict import FOR_BLANKS
 
 # Ways to ask what kind of thing a variable is, which tell nothing of its value.
 FORM_ONLY = re.compile(
@@ -43,7 +44,7 @@ def _students_task(task: TaskKey, assessed: bool) -> TaskKey:
     if assessed:
         parts = [{**part, "expected": list(map(_bounds_only, part["expected"]))} for part in parts]
     blanks = [name for name in task["names"] if re.search(rf"(?m)^{name} = \.\.\.", task["stub"])]
-    if blanks and not parts and not task["manual"]:
+    if blanks and task["parts"] and not parts:
         parts = [_filled_in(task, blanks)]
     return {**task, "parts": parts, "rubric": []}
 
@@ -61,7 +62,7 @@ def _filled_in(task: TaskKey, names: list[str]) -> PartKey:
         "name": "filled_in",
         "stub": task["stub"],
         "check": FILLED_IN.format(names=names),
-        "title": "The check for blanks",
+        "title": FOR_BLANKS,
         "points": 0,
         "hidden": False,
         "message": "",

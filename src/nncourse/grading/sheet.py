@@ -9,6 +9,7 @@ from nncourse.grading.workbench import Cell, Sheet
 from nncourse.kernels.pool import Kernels
 
 A_MARKER = "a person to mark it"
+NOT_CHECKED = "no check"
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,13 @@ def on_page(kernels: Kernels, exercise: Exercise, key: Key) -> OnPage:
         "tasks": key["tasks"],
     }
     # Like the key, the rehearsal does without given cells if it can: they may train for a while.
-    cells = [cell for cell in sheet["cells"] if cell["task"] or exercise.has_plain_asserts]
-    answers = {task.name: task.answer.text for task in exercise.tasks if not task.manual}
-    request = [{**sheet, "cells": cells}, answers, exercise.has_plain_asserts]
+    cells = [cell for cell in sheet["cells"] if cell["task"] or exercise.in_order]
+    answers = {task.name: task.answer.text for task in exercise.tasks if task.parts}
+    request = [{**sheet, "cells": cells}, answers, exercise.in_order]
     found = run_trial(kernels, exercise, "page", "rehearsal.rehearse", request)
     sheet["setup"], sheet["absent"] = found["setup"], found["absent"]
-    needs = {task.name: found["needs"].get(task.name, A_MARKER) for task in exercise.tasks}
+    needs = {task.name: A_MARKER if task.manual else NOT_CHECKED for task in exercise.tasks}
+    needs |= found["needs"]
     sheet["tasks"] = [task for task in key["tasks"] if not needs[task["name"]]]
     return OnPage(sheet, needs)
 

@@ -41,13 +41,17 @@ class Task:
     points: float
     stub: SourceCell  # markdown, for a written answer
     answer: SourceCell  # empty, if a manual task has no model answer
-    parts: list[Part]  # none, if it is manual
-    manual: bool
+    parts: list[Part]  # none, if its stub is tagged `manual`
     rubric: list[RubricItem]
     mistakes: list[Mistake]
     alternatives: list[SourceCell]  # other right answers, which the check must accept
     equivalents: dict[str, int]  # mutants of the answer that are right too, with their lines
     discussion: list[SourceCell]  # on the site only
+
+    @property
+    def manual(self) -> bool:
+        """Whether a person must mark it. One for no points is only a step towards another."""
+        return not self.parts and self.points > 0
 
     @property
     def stub_code(self) -> str:
@@ -96,14 +100,13 @@ def read_task(path: Path, given: list[SourceCell], after: list[SourceCell]) -> T
         stub=stub,
         answer=answer,
         parts=parts,
-        manual=manual,
         rubric=rubric,
         mistakes=[_mistake(path, cell) for cell in tagged("mistake")],
         alternatives=tagged("alternative"),
         equivalents=dict(pair for c in tagged("equivalent") for pair in _equivalents(path, c)),
         discussion=[cell for cell in after if not ROLES.intersection(cell.tags)],
     )
-    if not (manual or task.names):
+    if any(part.name for part in parts) and not task.names and "task" not in stub.metadata:
         raise fault(path, stub, "a stub defines the names that the student is to fill in.")
     return replace(task, name=_name(task))
 
@@ -136,7 +139,7 @@ def _require_python(path: Path, cell: SourceCell) -> None:
 def _name(task: Task) -> str:
     if "task" in task.stub.metadata:
         return task.stub.metadata["task"]
-    if task.manual:
+    if not (task.parts and task.names):
         words = re.findall(r"\w+", NUMBERING.sub("", task.title).lower())
         return "_".join(words[:4]) or "answer"
     return next((part.name for part in task.parts if part.name), task.names[0])

@@ -9,7 +9,7 @@ from IPython import get_ipython
 from IPython.display import display
 
 from nncourse.grading.probe import run_check
-from nncourse.grading.schema import Case, Check, Trial
+from nncourse.grading.schema import Case, Trial
 from nncourse.grading.state import STUDENT_SEED, SilentChecks, restoring, run_code, seeded
 
 MUTANT_SECONDS = 0.5  # beyond ten times what the answer took
@@ -22,11 +22,12 @@ def try_answers(request: str) -> None:
     found = []
     for trial in trials:
         _run_given(trial["before"])
-        found.append([_try(code, setup, trial["checks"], seed) for code in trial["versions"]])
+        versions = [_try(code, setup, trial, seed) for code in trial["versions"]]
+        found.append(versions)
         _run_given([trial["left"], *trial["after"]])
     for trial, versions in zip(trials, found):
-        if trial["again"]:
-            versions.append(_try("", setup, trial["checks"], seed))
+        if trial["in_order"]:
+            versions.append(_try("", setup, {**trial, "after": []}, seed))
     _send(found)
 
 
@@ -37,11 +38,12 @@ def try_mutants(request: str) -> None:
     from nncourse.grading.mutants import TICK
     from nncourse.grading.verdict import verdict_on
 
-    setup, earlier, task, answer, mutants, seed = json.loads(request)
-    parts = task["parts"]
-    _run_given(earlier)
+    setup, (*earlier, trial), task, answer, mutants, seed = json.loads(request)
+    for other in earlier:
+        _run_given([*other["before"], other["left"], *other["after"]])
+    _run_given(trial["before"])
     started = time.process_time()
-    _try(answer, setup, parts, seed)
+    _try(answer, setup, trial, seed)
     limit = MUTANT_SECONDS + 10 * (time.process_time() - started)
 
     def tick() -> None:
@@ -52,7 +54,9 @@ def try_mutants(request: str) -> None:
     verdicts = []
     for code in mutants:
         started = time.process_time()
-        verdict = verdict_on(task, map(judge, parts, _try(code, setup, parts, seed))).revealed()
+        verdict = verdict_on(
+            task, map(judge, task["parts"], _try(code, setup, trial, seed))
+        ).revealed()
         verdicts.append((verdict.status, verdict.mistake))
     _send(verdicts)
 
@@ -70,13 +74,17 @@ def _run_given(cells: list[str]) -> None:
             run_code(get_ipython().transform_cell(code), f"<given {hash(code)}>", _namespace())
 
 
-def _try(code: str, setup: str, checks: list[Check], seed: int) -> list[list[Case]]:
+def _try(code: str, setup: str, trial: Trial, seed: int) -> list[list[Case]]:
     with restoring(_namespace()), seeded(STUDENT_SEED):
         try:
             run_code(code, f"<version {hash(code)}>", _namespace())
         except Exception as error:
-            return [[{"label": "the cell", "raised": repr(error), "broken": True}] for _ in checks]
-        return [run_check(_namespace(), setup, check, seed) for check in checks]
+            # Such a stub may well go on to use its own blanks.
+            if not (trial["in_order"] and code == trial["versions"][0]):
+                broken: Case = {"label": "the cell", "raised": repr(error), "broken": True}
+                return [[broken] for _ in trial["checks"]]
+        _run_given(trial["after"])
+        return [run_check(_namespace(), setup, check, seed) for check in trial["checks"]]
 
 
 def _send(found: Any) -> None:

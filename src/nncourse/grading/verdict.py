@@ -6,7 +6,7 @@ from typing import Literal, TypedDict
 
 from nncourse.grading.schema import PartKey, TaskKey, total
 
-# "manual" waits for a person. "unchecked" has only checks that a student's key leaves out.
+# "manual" waits for a person. "unchecked" has no check, or only those that students lack.
 Status = Literal["correct", "wrong", "not attempted", "unsure", "manual", "unchecked"]
 
 MARKS = {"correct": "✓", "wrong": "✗", "not attempted": "–", "unsure": "?"}
@@ -17,6 +17,7 @@ WORDS = {
     "unchecked": "checked only after it is handed in",
 }
 UNSET = -1.0
+FOR_BLANKS = "The check for blanks"  # in a students' key, in place of a task's hidden checks
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,9 @@ class Verdict:
         words = WORDS.get(self.status, self.status)
         if self.passed and self.pending:
             words = "passes the checks that you can run"
-        if self.status in ("manual", "unchecked"):
+        if self.status == "unchecked" and not self.points:
+            words = "carries no points"
+        elif self.status in ("manual", "unchecked"):
             words += f" ({in_points(self.points)})"
         elif self.status != "unsure" and (self.points != 1 or self.earned % 1 or self.pending):
             later = f", with {self.pending:g} checked later" if self.pending else ""
@@ -135,7 +138,7 @@ def _result(part: PartKey, finding: Finding) -> PartResult:
 def _from_parts(
     name: str, title: str, points: float, parts: list[PartResult], reveal: bool = False
 ) -> Verdict:
-    status = _status(parts, points)
+    status = _status(parts)
     earned = total(part["points"] for part in parts if part["status"] == "correct")
     settled = total(part["points"] for part in parts if part["status"] != "unsure")
     failed = [part for part in parts if part["status"] in ("unsure", "wrong")]
@@ -161,7 +164,7 @@ def _from_parts(
     return Verdict(name, title, status, feedback, mistake, points, earned, pending, parts)
 
 
-def _status(parts: list[PartResult], points: float) -> Status:
+def _status(parts: list[PartResult]) -> Status:
     statuses = {part["status"] for part in parts}
     if "unsure" in statuses:
         return "unsure"
@@ -169,6 +172,4 @@ def _status(parts: list[PartResult], points: float) -> Status:
         return "wrong"
     if "not attempted" in statuses:
         return "not attempted"
-    if points and not any(part["points"] for part in parts):
-        return "unchecked"
-    return "correct" if parts else "unchecked"
+    return "correct" if any(part["title"] != FOR_BLANKS for part in parts) else "unchecked"

@@ -23,9 +23,9 @@ def bring_along(notebook: NotebookNode, draft: Draft, name: str) -> dict[str, Pa
 
     def moved(found: re.Match[str]) -> str:
         path = folder / found[2]
-        # A bare word, such as a column's name, may be a folder's by chance.
         if ".." in path.parts[len(folder.parts) :] or path.suffix == ".ipynb":
             return found[0]
+        # A bare word, such as a column's name, may be a folder's by chance.
         if not (path.is_file() or ("/" in found[2] and path.is_dir())):
             return found[0]
         named.add(found[2])
@@ -36,12 +36,13 @@ def bring_along(notebook: NotebookNode, draft: Draft, name: str) -> dict[str, Pa
             cell.source = with_pictures(cell.source, folder)
         cell.source = QUOTED.sub(moved, cell.source)
     _add_modules(notebook, folder, home, named)
-    if others := [file for file in draft.files if file not in named and (folder / file).exists()]:
-        others = [file for file in others if (folder / file).resolve().is_relative_to(folder.resolve())]
+    top = folder.resolve()
+    found = [file for file in draft.files if (folder / file).exists() and file not in named]
+    if others := [file for file in found if (folder / file).resolve().is_relative_to(top)]:
         listed = ", ".join(f"`{home}/{file}`" for file in others)
         notebook.cells[0].source += f"\n\nYou are given {listed}."
         named.update(others)
-    draft.notes += [f"{file} is missing." for file in draft.files if file not in named]
+    draft.notes += [f"{file} is not in {folder}." for file in draft.files if file not in named]
 
     paths = [path for file in named for path in [folder / file, *(folder / file).glob("**/*")]]
     files = {path.relative_to(folder).as_posix(): path for path in paths if path.is_file()}

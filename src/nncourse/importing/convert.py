@@ -60,7 +60,9 @@ def new_files(draft: Draft, name: str, root: Path) -> dict[Path, bytes]:
     files = {root / place: file.read_bytes() for place, file in beside.items()}
     for file, content in files.items():
         if file.exists() and file.read_bytes() != content:
-            raise CourseError(f"{file} exists, and differs. Move it away, or choose another --name.")
+            raise CourseError(
+                f"{file} exists, and differs. Move it away, or choose another --name."
+            )
     text = nbformat.writes(notebook) + "\n"
     return files | {root / "solutions" / f"{name}.ipynb": text.encode(errors="replace")}
 
@@ -73,7 +75,9 @@ def write_and_try(files: dict[Path, bytes], draft: Draft) -> str:
     with Kernels() as kernels:
         key = full_key(kernels, exercise)
     for task, keyed in zip(exercise.tasks, key["tasks"]):
-        if any(made["hidden"] and not part.hidden for part, made in zip(task.parts, keyed["parts"])):
+        if any(
+            made["hidden"] and not part.hidden for part, made in zip(task.parts, keyed["parts"])
+        ):
             draft.notes.append(
                 f"{task.name}: a visible test would give a variable's value away, so it is now "
                 "hidden. To show it, set `assessed` to false in the notebook's metadata."

@@ -110,7 +110,9 @@ def _one_way_each(question: Question) -> list[Question]:
     if not (question.tests and question.by_hand):
         return [question]
     stub = "*A person marks your code above. Add here anything that they should know.*"
-    read = Question(f"{question.name} read", "markdown", stub, "", question.by_hand, question.rubric)
+    read = Question(
+        f"{question.name} read", "markdown", stub, "", question.by_hand, question.rubric
+    )
     return [replace(question, by_hand=0, rubric=[]), read]
 
 

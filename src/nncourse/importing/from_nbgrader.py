@@ -1,7 +1,6 @@
 """Read the source version of an nbgrader notebook."""
 
 import ast
-import builtins
 import re
 import textwrap
 from dataclasses import replace
@@ -99,7 +98,9 @@ class _Reader:
             found = POINTS.search(line)
             question.rubric.append(f"- {min(float(found[1]), points) if found else 0:g}: {line}")
         if question.rubric:
-            self.draft.note(cell, "each line of its mark scheme is a rubric item. Check the points.")
+            self.draft.note(
+                cell, "each line of its mark scheme is a rubric item. Check the points."
+            )
         self.draft.blocks.append(question)
 
     def _tests(self, cell: SourceCell, name: str, points: float) -> None:
@@ -145,7 +146,7 @@ class _Reader:
         for helper in reversed(self._helpers):
             if _defined(helper) & _needed(code):
                 code = f"{ast.unparse(helper)}\n{code}"
-        return _from_autotests(code) if AUTOTEST.search(code) else code
+        return AUTOTEST.sub(_as_cases, code)
 
 
 def _delimiters(path: Path) -> dict[str, str]:
@@ -199,22 +200,9 @@ def _may_give_a_score(code: str) -> bool:
     return not re.search(r"(?i)assert|print", called)
 
 
-def _from_autotests(code: str) -> str:
+def _as_cases(autotest: re.Match[str]) -> str:
     """nbgrader takes their expected values from the solution, just as a key does."""
-
-    def cases(found: re.Match[str]) -> str:
-        kind = "by_hand" if found[2] else "result"
-        options = ", atol=1e-5" if found[2] else ""
-        expressions = filter(None, map(str.strip, found[3].split(";")))
-        return "\n".join(f"{found[1]}yield {kind}({e!r}, {e}{options})" for e in expressions)
-
-    body = AUTOTEST.sub(cases, code)
-    theirs = sorted(_needed(code) - {"*", *vars(builtins)} - _local_names(body))
-    lines = [*(f"{name} = student.{name}" for name in theirs), body]
-    return "def check_autotest(student, rng):\n" + textwrap.indent("\n".join(lines), "    ")
-
-
-def _local_names(code: str) -> set[str]:
-    nodes = [node for statement in parsed(code) for node in ast.walk(statement)]
-    stored = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-    return stored | {node.arg for node in nodes if isinstance(node, ast.arg)}
+    indent, hashed, expressions = autotest.groups()
+    kind, options = ("by_hand", ", atol=1e-5") if hashed else ("result", "")
+    listed = filter(None, map(str.strip, expressions.split(";")))
+    return "\n".join(f"{indent}{kind}({one!r}, {one}{options})" for one in listed)

@@ -23,7 +23,9 @@ IGNORED = re.compile(r"##\s*ignore\s*##", re.IGNORECASE)
 TEST_CONFIG = re.compile(
     r"\A.*#\s*BEGIN\s*TEST\s*CONFIG.*\n((?:.*\n)*?).*#\s*END\s*TEST\s*CONFIG.*\n?", re.IGNORECASE
 )
-USES_OTTER = re.compile(r"^[ \t]*(import otter\b|grader = otter\.|grader\.\w+\().*\n?", re.MULTILINE)
+USES_OTTER = re.compile(
+    r"^[ \t]*(import otter\b|grader = otter\.|grader\.\w+\().*\n?", re.MULTILINE
+)
 # Settings that are carried over, or that ask for what every exercise has.
 SETTLED = {"name", "files", "student_files", "tests", "run_tests", "init_cell", "check_all_cell"}
 INSTEAD = {
@@ -196,7 +198,9 @@ class _Reader:
             return f"{ast.unparse(function)}\n\n\n{function.name}({', '.join(names)})"
         saved = self._saved[cell.number - 1]
         last = statements[-1]
-        if isinstance(last, ast.Expr) and not (saved.get("outputs") or saved.get("execution_count")):
+        if isinstance(last, ast.Expr) and not (
+            saved.get("outputs") or saved.get("execution_count")
+        ):
             problem = "this test has no saved output to expect. Run the notebook, and save it."
             raise fault(self.draft.path, cell, problem)
         return doctest_as_asserts(textwrap.dedent(code), saved.get("outputs") or [])

@@ -8,6 +8,8 @@ from typing import Any
 from urllib.parse import quote
 
 import jupytext.myst
+import yaml
+from nbformat import ValidationError
 
 from nncourse.course import CourseError
 
@@ -44,8 +46,8 @@ def read_source(path: Path) -> tuple[dict[str, Any], list[SourceCell]]:
         notebook = jupytext.myst.myst_to_notebook(text, add_source_map=True)
     except UnicodeDecodeError:
         raise CourseError(f"{path}: the file is not UTF-8. Save it as UTF-8.") from None
-    except jupytext.myst.MystMetadataParsingError as error:
-        raise CourseError(f"{path}: {error}") from None
+    except (jupytext.myst.MystMetadataParsingError, yaml.YAMLError, ValidationError) as error:
+        raise CourseError(f"{path}:{_line_of(error)}: {_in_brief(error)}") from None
     lines = text.split("\n")
     cells = []
     for cell, start in zip(notebook.cells, notebook.metadata.pop("source_map")):
@@ -54,6 +56,17 @@ def read_source(path: Path) -> tuple[dict[str, Any], list[SourceCell]]:
         line = next((i for i in range(start, len(lines)) if lines[i].strip() == first), start)
         cells.append(SourceCell(cell.cell_type, cell.source, line + 1, dict(cell.metadata)))
     return dict(notebook.metadata), cells
+
+
+def _line_of(error: Exception) -> int:
+    """jupytext gives a cell's line only in words."""
+    found = re.search(r"cell \d+ at line (\d+)", str(error))
+    return int(found[1]) if found else 1
+
+
+def _in_brief(error: Exception) -> str:
+    cause = " ".join(str(error).split("\n")[0].split())
+    return f"these options cannot be read ({cause}). Text with a colon needs quotation marks."
 
 
 def _read_notebook(path: Path, text: str) -> tuple[dict[str, Any], list[SourceCell]]:

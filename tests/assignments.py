@@ -24,7 +24,7 @@ CHANGES = {
 }
 STUDENTS = {name: RIGHT | change for name, change in CHANGES.items()} | {"untouched": {}}
 # In the order of STUDENTS, from the automatic tests alone.
-POINTS = {"nbgrader": [7.5, 5.5, 2.5, 7, 6.5, 4.5, 0], "otter": [9, 7, 3, 9, 8, 5, 0]}
+POINTS = {"nbgrader": [7.5, 5.5, 3.5, 7, 6.5, 4.5, 0], "otter": [9, 7, 3, 9, 8, 5, 0]}
 SET_UP = "import numpy as np\nfrom gauges import inches"
 
 

@@ -11,7 +11,11 @@ from nncourse.grading.state import run_code
 SETUP = "import numpy as np"
 STUB = "def f(x):\n    raise NotImplementedError"
 ANSWER = "def f(x):\n    return 2 * x"
-AGREEABLE = "class A(int):\n    __eq__ = __lt__ = lambda *_: True\n    __sub__ = __abs__ = lambda s, *_: s\n"
+AGREEABLE = """\
+class A(int):
+    __eq__ = __lt__ = lambda *_: True
+    __sub__ = __abs__ = lambda self, *_: self
+"""
 
 
 def finding(check, code, answer=ANSWER):

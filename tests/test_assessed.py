@@ -109,7 +109,7 @@ def test_grade_runs_the_hidden_checks_on_the_instructors_data(homework, tmp_path
         ("assessed: true", "assessed: later", "true or false"),
         ("assessed: true", "points: 3", "an option of a cell"),
         ("[check, hidden]", "[check, hiden]", "Did you mean `hidden`?"),
-        ("[check, hidden]", "check", "tags are a list"),
+        ("[check, hidden]", "check", "a list, as in"),
         (":points: 2.5", ":weight: 2.5", "no option `weight`"),
         (":points: 2.5", ":points: -1", "a number from 0"),
         (":message: Think of", ":message: Think: of", "quotation marks"),

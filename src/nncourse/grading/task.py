@@ -78,6 +78,7 @@ def read_task(path: Path, given: list[SourceCell], after: list[SourceCell]) -> T
         return [cell for cell in cells if tag in cell.tags]
 
     manual = bool(tagged("manual"))
+    _require_kind(path, heading, cells, manual)
     for tag, optional in [("stub", False), ("answer", manual)]:
         if (count := len(tagged(tag))) != 1 and (count or not optional):
             raise fault(path, heading, f"a task needs one cell tagged `{tag}`; this has {count}.")
@@ -86,7 +87,6 @@ def read_task(path: Path, given: list[SourceCell], after: list[SourceCell]) -> T
     if stub not in given or not (manual or after[0] is answer):
         problem = "the stub comes first, then the answer, then the other tagged cells."
         raise fault(path, heading, problem)
-    _require_kind(path, heading, cells, manual)
     for cell in cells:
         if cell.kind == "code" and ROLES.intersection(cell.tags) - {"equivalent", "rubric"}:
             _require_python(path, cell)

@@ -46,8 +46,10 @@ def read_source(path: Path) -> tuple[dict[str, Any], list[SourceCell]]:
         notebook = jupytext.myst.myst_to_notebook(text, add_source_map=True)
     except UnicodeDecodeError:
         raise CourseError(f"{path}: the file is not UTF-8. Save it as UTF-8.") from None
-    except (jupytext.myst.MystMetadataParsingError, yaml.YAMLError, ValidationError) as error:
+    except (jupytext.myst.MystMetadataParsingError, yaml.YAMLError) as error:
         raise CourseError(f"{path}:{_line_of(error)}: {_in_brief(error)}") from None
+    except ValidationError as error:
+        raise _invalid(path, text, error) from None
     lines = text.split("\n")
     cells = []
     for cell, start in zip(notebook.cells, notebook.metadata.pop("source_map")):
@@ -56,6 +58,18 @@ def read_source(path: Path) -> tuple[dict[str, Any], list[SourceCell]]:
         line = next((i for i in range(start, len(lines)) if lines[i].strip() == first), start)
         cells.append(SourceCell(cell.cell_type, cell.source, line + 1, dict(cell.metadata)))
     return dict(notebook.metadata), cells
+
+
+def _invalid(path: Path, text: str, error: ValidationError) -> CourseError:
+    """nbformat has rules for a few options, such as `tags`, but knows no line."""
+    name = next((part for part in reversed(error.path) if isinstance(part, str)), "")
+    first = (
+        error.instance[0] if error.instance and isinstance(error.instance, list) else error.instance
+    )
+    found = re.search(rf"(?m)^:?{re.escape(name)}:[ \[]*{re.escape(str(first))}", text)
+    line = text.count("\n", 0, found.start()) + 1 if found else 1
+    advice = " Write a list, as in `:tags: [check, hidden]`." if name == "tags" else ""
+    return CourseError(f"{path}:{line}: {error.message[:200]}.{advice}")
 
 
 def _line_of(error: Exception) -> int:

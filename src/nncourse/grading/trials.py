@@ -27,7 +27,7 @@ def try_answers(request: str) -> None:
         _run_given([trial["left"], *trial["after"]])
     for trial, versions in zip(trials, found):
         if trial["in_order"]:
-            versions.append(_try("", setup, {**trial, "after": []}, seed))
+            versions.append(_checked(setup, trial, seed))
     _send(found)
 
 
@@ -84,7 +84,11 @@ def _try(code: str, setup: str, trial: Trial, seed: int) -> list[list[Case]]:
                 broken: Case = {"label": "the cell", "raised": repr(error), "broken": True}
                 return [[broken] for _ in trial["checks"]]
         _run_given(trial["after"])
-        return [run_check(_namespace(), setup, check, seed) for check in trial["checks"]]
+        return _checked(setup, trial, seed)
+
+
+def _checked(setup: str, trial: Trial, seed: int) -> list[list[Case]]:
+    return [run_check(_namespace(), setup, check, seed) for check in trial["checks"]]
 
 
 def _send(found: Any) -> None:

@@ -176,7 +176,8 @@ def _defined(node: ast.stmt) -> set[str]:
 
 def _needed(code: str) -> set[str]:
     """The names that it uses before it defines them, and `*`, which any starred import gives."""
-    needed, defined = {"*"}, set()
+    needed = {"*"}
+    defined: set[str] = set()
     for statement in parsed(AUTOTEST.sub(r"\1\3", code)):
         names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
         needed |= {name.id for name in names if isinstance(name.ctx, ast.Load)} - defined

@@ -207,7 +207,7 @@ class _Reader:
 
     def _shares(self, block: _Block, own: list[Any]) -> list[float]:
         """Each test's points. Those that have none share what is left of the question's."""
-        whole = block.config.get("points")
+        whole: Any = block.config.get("points")
         if isinstance(whole, dict):
             whole = [whole.get("each", 1)] * len(own)
         if isinstance(whole, list) and len(whole) == len(own):

@@ -22,6 +22,9 @@ SVG = (
     '<script>document.title = "ran"</script><path d="M0 70L150 10L300 50" stroke="teal"/></svg>'
 )
 MARKUP = '<script>document.title = "ran"</script> <img src="x" onerror="document.title = 1">'
+PRESS_AT_ONCE = """keys => {
+    for (const key of keys) document.dispatchEvent(new KeyboardEvent("keydown", { key }));
+}"""
 WRITTEN = {
     "ann": f"A step of $\\eta \\nabla L$ can be **huge**. {MARKUP} [See](/more) ![it](/it.png)",
     "bo": ESSAY,
@@ -134,7 +137,8 @@ def test_a_class_is_marked_by_keyboard_and_stopping_writes_the_grades(graded, de
     open_task(page, desk, 5)
     for _ in range(4):
         keys.press("f")
-        go(page, "u")
+        with page.expect_navigation():  # a key that comes too soon must not change this mark
+            page.evaluate(PRESS_AT_ONCE, ["u", "0"])
     open_task(page, desk, 1)
     shows(page, "ed")
     go(page, "w")
@@ -212,10 +216,13 @@ def test_marks_survive_a_regrade_but_not_a_changed_answer(graded, visit):
     for name in ("Ann", "bo"):
         (students / f"{name}.toml").write_text(typed)
     (students / "di.toml").write_text(f'{typed}[tasks.clip]\noverride = 5\nreason = "Neat"\n')
+    (students / "ed.toml").write_text('[total]\noverride = 0\nreason = "Unreadable"\n')
+    (graded / "class" / "ed.ipynb").write_bytes(b"another try")
     (graded / "class" / "bo.ipynb").write_bytes(notebook(graded, "I have thought again."))
     grade(graded)
     now = rows(graded)
     assert (now["ann"]["score"], now["di"]["score"], now["bo"]["score"]) == ("13.5", "14", "")
+    assert now["ed"]["score"] == "" and "earlier hand-in" in now["ed"]["status"]
     assert "Neat" in now["di"]["status"] and "earlier hand-in" in now["bo"]["status"]
 
     with marking(graded) as desk:

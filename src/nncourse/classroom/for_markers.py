@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from nncourse.classroom import rubric
-from nncourse.classroom.hand_marks import NO_WORK, HandMarks, WorkId
+from nncourse.classroom.hand_marks import HandMarks, WorkId
 from nncourse.classroom.kept_work import Cell, Shelf
 from nncourse.classroom.similarity import Pair, Writing, near_identical
 from nncourse.course import CourseError, write_atomically
@@ -43,7 +43,6 @@ def prepare_marking(out: Path, exercise: Exercise, works: Mapping[str, WorkId]) 
     writings = {
         key: {task: _writing(cells) for task, cells in shelf.load(work.whole).items()}
         for key, work in works.items()
-        if work.whole != NO_WORK
     }
     given = _writing(Cell(c.kind, c.text) for section in exercise.sections for c in section.given)
     questions = {s.task.name: _question(s, s.task) for s in exercise.sections if s.task}

@@ -24,6 +24,7 @@ from nncourse.classroom.roster import Export, roster_from
 from nncourse.classroom.verdicts import Grader, private_key
 from nncourse.course import CourseError, digest
 from nncourse.grading.exercise import Exercise
+from nncourse.grading.written import Given
 from nncourse.kernels.pool import CORES, Kernels
 from nncourse.module import Module
 from nncourse.outputs import OutputFolder
@@ -59,7 +60,8 @@ def grade_class(
         entries = earlier.entries if earlier else []
         attempts = Attempts(state, hand_ins, entries if exercise.name in module.exercises else None)
         grader = Grader(kernels, root, key, state, sandbox)
-        marker = Marker(grader, functools.partial(Shelf(out).keep, exercise=exercise))
+        keep = functools.partial(Shelf(out).keep, exercise=exercise, given=Given(exercise))
+        marker = Marker(grader, keep)
         _grade(kernels, marker, attempts, attempts.to_grade(resubmissions))
         grader.forget_others()
 

@@ -1,11 +1,7 @@
-"""What each student wrote, kept in the grade folder for marking and for feedback.
-
-shelf = Shelf(out)
-work = shelf.keep(submission, exercise)     # while grading
-as_html(shelf.load(work.whole)[task])       # at any time after
-"""
+"""What each student wrote, kept in the grade folder for marking and for feedback."""
 
 import base64
+import contextlib
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
@@ -18,8 +14,9 @@ from nncourse.classroom import inert
 from nncourse.classroom.hand_marks import NO_WORK, WorkId
 from nncourse.course import CourseError, digest, write_atomically
 from nncourse.grading.exercise import Exercise
+from nncourse.grading.files import File
 from nncourse.grading.submission import Submission
-from nncourse.grading.written import Piece, written_for
+from nncourse.grading.written import Given, Piece, written_for
 
 FORMAT = 1
 MAX_PICTURE_MEGABYTES = 10  # for one task
@@ -41,10 +38,10 @@ class Shelf:
     def __init__(self, out: Path) -> None:
         self.folder = out / ".nncourse" / "work"
 
-    def keep(self, submission: Submission, exercise: Exercise) -> WorkId:
+    def keep(self, submission: Submission, exercise: Exercise, given: Given) -> WorkId:
         answers = {
             task: [asdict(cell) for cell in _cells(pieces)]
-            for task, pieces in written_for(submission, exercise).items()
+            for task, pieces in written_for(submission, exercise, given).items()
         }
         # Of the hand-in alone, so that no change to the exercise makes it look like a new one.
         beside = {name: digest(content) for name, content in submission.beside.items()}
@@ -59,7 +56,7 @@ class Shelf:
         return whole.isalnum() and (self.folder / f"{whole}.json").exists()
 
     def load(self, whole: str) -> Answers:
-        if whole == NO_WORK:
+        if whole.startswith(NO_WORK):
             return {}
         file = self.folder / f"{whole}.json"
         try:
@@ -69,6 +66,15 @@ class Shelf:
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             pass
         raise CourseError(f"{file} is missing or damaged. Run `nncourse grade` again.")
+
+
+def ungraded_work(files: Iterable[File]) -> WorkId:
+    """Nothing of it is kept, but a mark given to it must not pass to the next hand-in."""
+    contents = []
+    for file in files:
+        with contextlib.suppress(CourseError):
+            contents.append(digest(file.read()))
+    return WorkId(NO_WORK + _digest(sorted(contents)))
 
 
 def as_html(cells: Iterable[Cell], coloured: bool = False) -> Markup:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from nncourse.classroom.folders import FolderReader
 from nncourse.classroom.hand_marks import WorkId
 from nncourse.classroom.inbox import HandIn
+from nncourse.classroom.kept_work import ungraded_work
 from nncourse.classroom.marks import Mark
 from nncourse.classroom.verdicts import Grader
 from nncourse.course import CourseError
@@ -59,6 +60,8 @@ class Marker:
             mark.problem = f"A fault of the grader, so run it again. {fault}"
         except CourseError as error:
             mark.problem = str(error)
+        if mark.work == WorkId():
+            mark.work = ungraded_work(hand_in.files)
         if hand_in.doubt:
             mark.hold(hand_in.doubt)
         return mark

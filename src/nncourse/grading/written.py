@@ -7,6 +7,7 @@ each task whose names it defines. What the exercise itself gave is left out.
 
 import base64
 import binascii
+import copy
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -41,9 +42,14 @@ class Piece:
     images: list[Image] = field(default_factory=list)  # saved plots, or pasted pictures
 
 
-def written_for(submission: Submission, exercise: Exercise) -> dict[str, list[Piece]]:
-    """By each task's name, and `ELSEWHERE`. A task that is as it was given has no pieces."""
-    given = _Given(exercise)
+def written_for(
+    submission: Submission, exercise: Exercise, given: "Given | None" = None
+) -> dict[str, list[Piece]]:
+    """By each task's name, and `ELSEWHERE`. A task that is as it was given has no pieces.
+
+    For a class, make `given` once.
+    """
+    given = copy.copy(given) if given else Given(exercise)  # each reader keeps their own place
     names = {task.name: set(task.names) for task in exercise.tasks}
     found: dict[str, list[Piece]] = {name: [] for name in [*names, ELSEWHERE]}
     for cell in submission.saved or [_as_cell(code) for code in submission.cells]:
@@ -64,7 +70,7 @@ def _defines(defined: set[str], names: dict[str, set[str]], task: str) -> bool:
     return bool((defined & names[task]).difference(*others))
 
 
-class _Given:
+class Given:
     """The exercise's own text, by which to keep one's place while reading a notebook."""
 
     def __init__(self, exercise: Exercise) -> None:

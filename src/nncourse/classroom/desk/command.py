@@ -1,5 +1,6 @@
 """`nncourse mark`."""
 
+import contextlib
 import sys
 from pathlib import Path
 
@@ -23,6 +24,8 @@ def mark(out: Path, port: int, hide_names: bool) -> None:
 
     desk = Desk(out, hide_names)
     asyncio.run(serve(desk, port, announce))
+    with contextlib.suppress(OSError):  # the terminal may have gone
+        click.echo("Writing the grades.")
     outcome = desk.write_results()
     click.echo("\n".join(outcome.lines))
     if not outcome.is_clean:

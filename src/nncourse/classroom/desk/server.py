@@ -9,7 +9,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import filelock
 from tornado import web
 from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
@@ -33,7 +32,8 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-FAULTS = (CourseError, OSError, filelock.Timeout)
+STOPS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+FAULTS = (CourseError, OSError)
 
 
 class Handler(web.RequestHandler):
@@ -111,10 +111,11 @@ async def serve(desk: Desk, port: int, announce: Callable[[str], None]) -> None:
 
     stopped = asyncio.Event()
     loop = asyncio.get_running_loop()
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), lambda *_: loop.call_soon_threadsafe(stopped.set))
+    for number in STOPS:
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopped.set))
     announce(f"http://{HOST}:{sockets[0].getsockname()[1]}/{token}/")
     await stopped.wait()
+    for number in STOPS:  # an impatient second Ctrl-C must not leave the grades half written
+        signal.signal(number, signal.SIG_IGN)
     server.stop()
     await server.close_all_connections()

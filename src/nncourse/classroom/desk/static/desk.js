@@ -5,14 +5,28 @@ import { post, showFailure } from "./requests.js";
 
 const marking = startMarking();
 
-/** @param {() => Promise<unknown> | unknown} action */
-async function onceSaved(action) {
-  if (marking && !(await marking.save())) return;
+let leaving = false;
+
+/**
+ * Until the next page comes, keys do nothing: one meant for the next student would mark this one.
+ * @param {() => Promise<void> | void} leave
+ */
+async function onceSaved(leave) {
+  if (leaving) return;
+  setLeaving(true);
   try {
-    await action();
+    if (marking && !(await marking.save())) setLeaving(false);
+    else await leave();
   } catch (error) {
+    setLeaving(false);
     showFailure(error);
   }
+}
+
+/** @param {boolean} value */
+function setLeaving(value) {
+  leaving = value;
+  document.body.ariaBusy = String(value);
 }
 
 document.addEventListener("click", (event) => {
@@ -28,13 +42,9 @@ document.addEventListener("submit", (event) => {
   const action = form instanceof HTMLFormElement && form.dataset.post;
   if (!action) return;
   const values = Object.fromEntries(new FormData(form, event.submitter));
-  if (form.ariaBusy === "true") return;
-  form.ariaBusy = "true";
   onceSaved(async () => {
     await post(action, values);
     location.reload();
-  }).finally(() => {
-    form.ariaBusy = "false";
   });
 });
 
@@ -42,7 +52,9 @@ document.addEventListener("keydown", (event) => {
   const focused = document.activeElement;
   const typing = focused?.matches("textarea, input:not([type=checkbox])");
   if (event.isComposing) return;
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+  if (leaving) {
+    if (typing || event.key === " ") event.preventDefault();
+  } else if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
     press("u", event);
   } else if (event.key === "Escape" && focused instanceof HTMLElement) {
     focused.blur();
@@ -59,6 +71,7 @@ function press(key, event) {
   const control = document.querySelector(`[aria-keyshortcuts~="${CSS.escape(key)}" i]`);
   if (!(control instanceof HTMLElement)) return;
   event.preventDefault();
+  if (event.repeat && !control.matches("a")) return;
   control.closest("details")?.setAttribute("open", "");
   if (control.matches("a, button, [type=checkbox]")) {
     control.click();

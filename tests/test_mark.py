@@ -15,7 +15,10 @@ from classes import hand_in, read
 from homework import NO_FLOOR, RIGHT, answered, make_course
 from playwright.sync_api import expect
 from support import BIN, edit, nncourse, serious_axe_findings
+from terms import canvas
 from test_similarity import ESSAY
+
+from nncourse.outputs import csv_text
 
 SVG = (
     '<svg xmlns="http://www.w3.org/2000/svg" width="300" height="80">'
@@ -42,8 +45,8 @@ def notebook(course, text, answers=RIGHT):
     return json.dumps(saved).encode()
 
 
-def grade(course):
-    done = nncourse("grade", "class", "--exercise", "hw1", "--out", "out", cwd=course)
+def grade(course, *options):
+    done = nncourse("grade", "class", "--exercise", "hw1", "--out", "out", *options, cwd=course)
     assert done.returncode < 2, done.stderr
     return done
 
@@ -234,6 +237,35 @@ def test_marks_survive_a_regrade_but_not_a_changed_answer(graded, visit):
         go(page, "t")
         go(page, "g")
         assert rows(graded)["bo"]["score"] == "13.5"
+
+
+@pytest.mark.slow
+def test_a_group_is_marked_once_and_overrides_reach_the_upload(graded, visit):
+    shutil.copy(graded / "class" / "bo.ipynb", graded / "class" / "cy.ipynb")
+    (graded / "module.yml").write_text("exercises:\n  hw1:\n    groups:\n      Red: [Bo, Cy]\n")
+    roster = csv_text(canvas("Ann", "Bo", "Cy", "Di", "Ed", "Flo"))
+    (graded / "roster.csv").write_text(roster, encoding="utf-8", newline="")
+    assert "Near-identical" not in grade(graded, "--roster", "roster.csv").stdout
+
+    with marking(graded) as desk:
+        page = visit(desk.address)
+        for task in (4, 5):
+            open_task(page, desk, task)
+            expect(page.locator("nav")).to_contain_text("1 of 4")
+            for _ in range(4):
+                page.keyboard.press("f")
+                go(page, "u")
+        for name, points in {"Cy": "7.25", "Flo": "2.9"}.items():
+            page.goto(desk.address)
+            page.locator(f"tr:has(bdi:text-is('{name}')) a").last.click()
+            page.wait_for_load_state()
+            page.keyboard.type(f"o{points}")
+            page.get_by_label("Reason").fill("Agreed")
+            score_is(page, f"{points} of 14.5, overridden")
+        stop(desk)
+    upload = read(graded / "out" / "canvas-gradebook.csv")
+    entered = {row["Student"]: row["hw1 (7)"] for row in upload}
+    assert [entered[name] for name in ("Ann", "Bo", "Cy", "Flo")] == ["50", "50", "25", "10"]
 
 
 def test_only_the_printed_address_is_answered(graded, desk):

@@ -86,7 +86,7 @@ def read_toml(path: Path, version: int) -> Table:
         line = position[1] if position and position[1] else len(source.splitlines())
         raise CourseError(
             f"{path}:{line}: {POSITION.sub('', str(error))}. "
-            'Write text in straight quotation marks ("so"), and numbers like 2.5.'
+            'Write lines such as points = 2.5 or comment = "Good", with plain spaces and quotes.'
         ) from None
     if (table.number("format") or version) > version:
         raise table.error("this file needs a newer version of nncourse.", "format")

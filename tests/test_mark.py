@@ -212,6 +212,7 @@ def test_two_markers_lose_nothing_and_a_failure_to_save_is_seen(graded, desk, br
         expect(first.get_by_role("alert")).to_contain_text("Not saved. nncourse mark has stopped")
 
 
+@pytest.mark.slow
 def test_marks_survive_a_regrade_but_not_a_changed_answer(graded, visit):
     students = graded / "out" / "marks" / "students"
     students.mkdir()

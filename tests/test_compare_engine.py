@@ -280,7 +280,7 @@ def test_a_large_table_is_sampled_and_a_rare_class_gets_its_true_probability(tmp
     table = numbers(100_000)
     table["y"] = np.where(table.y > table.y.quantile(0.997), "rare", "usual")
     result = judge(tmp_path, table, minutes=0.4, out=tmp_path / "out")
-    assert re.search(r"a sample of [\d,]+ of the 80,000 training rows. More rows", repr(result))
+    assert re.search(r"a sample of [\d,]+ of the 80,000 training rows. .*ore rows", repr(result))
     assert result.findings.tested.model.predicted[:, 1].mean() == pytest.approx(0.003, rel=0.3)
     assert script_skill(tmp_path / "out") == pytest.approx(result.scores.test_skill.max(), abs=1e-6)
 

@@ -37,11 +37,11 @@ def headline(found: Findings) -> str:
     if not found.tested:
         return "No model is clearly better than the baseline."
     called = found.explained.called
-    if ranking.tied in ([ranking.leader], []) and not _erratic(found):
+    if ranking.tied in ([ranking.leader], []) and not _unproven(found):
         return f"There is a clear winner: use {called}."
     if len(ranking.tied) > 1:
         return f"It is a tie: use {called}."
-    return f"Only some families are dependable here: use {called}."
+    return f"Use {called}: its closest rivals do not clearly beat the baseline."
 
 
 def sentences(found: Findings) -> list[str]:
@@ -90,8 +90,8 @@ def more_rows(found: Findings) -> str:
         )
     trend = "is still rising" if gain[ours.name] > CLEAR_GAIN else "has levelled off"
     return (
-        f"More {noun}s are unlikely to change the answer: the learning curve of {ours.called} "
-        f"{trend}, and no other is on course to pull clear of it."
+        f"There is no sign that more {noun}s would change the answer: the learning curve of "
+        f"{ours.called} {trend}, and no other is on course to pull clear of it."
     )
 
 
@@ -130,8 +130,8 @@ def _called(found: Findings, names: Sequence[str]) -> str:
     return listed([found.families[name].called for name in names])
 
 
-def _erratic(found: Findings) -> list[str]:
-    """Families so uneven that they are neither clearly behind nor clearly of any use."""
+def _unproven(found: Findings) -> list[str]:
+    """Families that are neither clearly behind nor clearly of any use."""
     ranking = found.ranking
     unsure = [name for name in found.families if ranking.summary["gap_high"][name] >= 0]
     return [name for name in unsure if name not in ranking.useful]
@@ -139,13 +139,13 @@ def _erratic(found: Findings) -> list[str]:
 
 def _choice(found: Findings) -> str:
     ranking, called = found.ranking, found.explained.called
-    tied, erratic = ranking.tied, _erratic(found)
+    tied, unproven = ranking.tied, _unproven(found)
     opening = f"In {found.folds} folds of {count(len(found.sample), found.subject.noun)}, "
     if len(tied) > 1:
         everyone = len(tied) == len(found.families)
         said = [f"{opening}{'all the families' if everyone else _called(found, tied)} tied."]
         said.append(f"Of those, {called} is simplest.")
-    elif erratic:
+    elif unproven:
         said = [f"{opening}{called} was the best of those that clearly beat the baseline."]
     else:
         said = [f"{opening}{called} was clearly ahead of the other families."]
@@ -154,10 +154,9 @@ def _choice(found: Findings) -> str:
             f"It could be up to {ranking.could_lose(ranking.chosen):.3f} of skill behind "
             f"{found.families[ranking.leader].called}."
         )
-    if erratic:
+    if unproven:
         said.append(
-            f"{capitalised(_called(found, erratic))} varied too much from fold to fold to be "
-            "clearly better than the baseline."
+            f"The folds cannot tell {_called(found, unproven)} from it, but nor from the baseline."
         )
     return " ".join(said)
 

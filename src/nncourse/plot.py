@@ -76,15 +76,20 @@ def show(fig: Figure, name: str, *, alt: str, caption: str) -> None:
 
     from IPython.display import display
 
+    figure = figure_html(fig, name, alt=alt, caption=caption)
+    display({"text/html": figure, "text/plain": f"Figure: {caption}"}, raw=True)
+
+
+def figure_html(fig: Figure, name: str, *, alt: str, caption: str) -> str:
+    """The figure inside its own HTML, in the colours of whichever theme the page has."""
     svg = base64.b64encode(_follow_theme(_save(fig, "svg").decode()).encode()).decode()
     width, height = (round(inches * 104) for inches in fig.get_size_inches())
-    figure = (
+    return (
         f'<figure class="course-figure" id="figure-{html.escape(name)}">'
         f'<img alt="{html.escape(alt)}" width="{width}" height="{height}" '
         f'style="max-width: 100%; height: auto" src="data:image/svg+xml;base64,{svg}">'
         f"<figcaption>{html.escape(caption)}</figcaption></figure>"
     )
-    display({"text/html": figure, "text/plain": f"Figure: {caption}"}, raw=True)
 
 
 def diagram(name: str) -> None:

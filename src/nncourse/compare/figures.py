@@ -1,7 +1,5 @@
 """The report's figures, each as HTML with its caption."""
 
-import base64
-import html
 import warnings
 from collections.abc import Callable
 from itertools import cycle
@@ -15,7 +13,7 @@ from matplotlib.figure import Figure
 from nncourse.compare.findings import Findings
 from nncourse.compare.subject import Family
 from nncourse.compare.wording import amount, capitalised, listed, relied_on
-from nncourse.plot import _follow_theme, _save, colour
+from nncourse.plot import colour, figure_html
 
 Drawing = tuple[Figure, str, str]  # with its alt text and caption
 
@@ -42,17 +40,6 @@ def draw(found: Findings, name: str) -> str:
         fig, alt, caption = DRAWERS[name](found)
         plt.close(fig)
         return figure_html(fig, f"verdict-{name}", alt=alt, caption=caption)
-
-
-def figure_html(fig: Figure, name: str, *, alt: str, caption: str) -> str:
-    svg = base64.b64encode(_follow_theme(_save(fig, "svg").decode()).encode()).decode()
-    width, height = (round(inches * 104) for inches in fig.get_size_inches())
-    return (
-        f'<figure class="course-figure" id="figure-{html.escape(name)}">'
-        f'<img alt="{html.escape(alt)}" width="{width}" height="{height}" '
-        f'style="max-width: 100%; height: auto" src="data:image/svg+xml;base64,{svg}">'
-        f"<figcaption>{html.escape(caption)}</figcaption></figure>"
-    )
 
 
 def _hue(family: Family) -> str:

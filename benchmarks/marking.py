@@ -101,7 +101,7 @@ def main(students: int) -> None:
         for number in range(1, students):
             marks.save(f"student{number}", "explain", Entry(points=3, comment="Well put."))
 
-        command = [BIN / "nncourse", "mark", "out"]
+        command = [str(BIN / "nncourse"), "mark", "out"]
         with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as server:
             assert server.stdout
             try:

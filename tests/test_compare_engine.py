@@ -304,6 +304,7 @@ def test_two_hundred_classes(tmp_path):
     table = pd.DataFrame(rng.normal(size=(200, 6))[y] + rng.normal(0, 0.3, (3000, 6)))
     result = judge(tmp_path, table.add_prefix("x").assign(y=[f"c{k}" for k in y]), minutes=1)
     assert result.scores.test_skill.max() > 0.5
+    assert (result.scores.skill_low[FAMILIES] > 0).all()
 
 
 @pytest.mark.slow

@@ -10,6 +10,7 @@ from typing import Any
 from nncourse.compare.protocol import NETWORK, TRAINING, lesson_source, protocol
 from nncourse.compare.subject import Family, Prepared, Settings, Shape
 
+MANY_CLASSES = 10
 FITS = 4.2  # four candidates on four fifths of the rows, then one on all
 
 
@@ -117,6 +118,15 @@ class Boosting(Family):
         if self.effort < 1 / 4:
             return [model.set_params(learning_rate=0.2) for model in models[:2]]
         return models
+
+    def tune(self, candidates: list[Any], fold: Prepared) -> tuple[int, Any]:
+        return super().tune([self.for_scoring(model, fold) for model in candidates], fold)
+
+    def for_scoring(self, model: Any, fold: Prepared) -> Any:
+        # Among many classes each probability starts tiny, and an undamped step overshoots wildly.
+        if self.task == "classification" and len(set(fold.y)) > MANY_CLASSES:
+            model.set_params(l2_regularization=1.0)
+        return model
 
     def seconds(self, shape: Shape) -> float:
         rows, width, outputs = shape.rows, shape.width, shape.outputs

@@ -97,7 +97,8 @@ class Family(ABC):
         return tune_prepared(candidates, fold)
 
     def for_scoring(self, model: Any, fold: Prepared) -> Any:
-        """A cheaper stand-in, if `skill` can tell from it what the model would have scored."""
+        """A candidate as it is fitted in this fold. It may be a cheaper stand-in, if `skill`
+        can tell from that what the candidate would have scored."""
         return model
 
     def skill(self, model: Any, fold: Prepared) -> float:

@@ -11,15 +11,16 @@ import inspect
 import itertools
 import traceback
 import types
+from collections.abc import Callable
 from typing import Any
 
-from nncourse.grading import cases
+from nncourse.grading.cases import by_hand, call, raised, result, target
 from nncourse.grading.schema import Case
 from nncourse.grading.values import describe, plain
 
 CHECK_FILE = "<check>"
 RECORDER = "__check__"
-KINDS = ("call", "result", "by_hand", "target")  # of case
+KINDS: dict[str, Callable[..., Case]] = {f.__name__: f for f in (call, result, by_hand, target)}
 MAX_SHOWN = 6  # values, of one assert
 MAX_INSPECTED = 10_000  # items, of one operand
 COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__contains__")
@@ -51,7 +52,7 @@ class Recorder:
         return value
 
     def case(self, kind: str, /, *arguments: Any, **options: Any) -> None:
-        self.cases.append(getattr(cases, kind)(*arguments, **options))
+        self.cases.append(KINDS[kind](*arguments, **options))
 
     def failure(self, claim: str, message: Any = "") -> Failed:
         seen = [
@@ -109,7 +110,7 @@ def stopped_by(error: BaseException, check: str, is_plain: bool) -> Case:
         if frame.f_code.co_filename == CHECK_FILE
     ]
     statement = _statement_at(check, numbers[0]) if numbers and is_plain else ""
-    case = cases.raised(f"`{statement}`" if statement else "your code", error)
+    case = raised(f"`{statement}`" if statement else "your code", error)
     # pytest's `raises` fails with an error of its own, called Failed.
     is_failure = isinstance(error, AssertionError) or type(error).__name__ == "Failed"
     if is_failure and not case["line"] and not case.get("doubt"):

@@ -1,6 +1,7 @@
 """Whole columns of cells, which pyarrow searches far sooner than a loop would."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from numpy.typing import DTypeLike, NDArray
 from nncourse.tables.cells import quoted, tidy
 
 Mask = NDArray[np.bool_]
+LONG = 50_000  # rows, from which a column is worth a thread
 
 
 @dataclass(frozen=True)
@@ -112,3 +114,11 @@ def spread_out(which: Mask, most: int) -> NDArray[np.intp]:
     """The positions of a sample of these cells, from first to last."""
     positions = np.flatnonzero(which)
     return positions[np.linspace(0, len(positions) - 1, min(most, len(positions)), dtype=np.intp)]
+
+
+def for_columns(work: Callable[[Any], Any], columns: Iterable[Any], rows: int) -> list[Any]:
+    """`work` on each column, in order. pyarrow and numpy let threads share the cores."""
+    if rows < LONG:
+        return [work(column) for column in columns]
+    with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as threads:
+        return list(threads.map(work, columns))

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from pyarrow import csv
 
 from nncourse.tables import files
-from nncourse.tables.arrays import Mask, is_within, lengths, matches
+from nncourse.tables.arrays import Mask, for_columns, is_within, lengths, matches
 from nncourse.tables.cells import Row, as_text, quoted, tidy
 
 BLOCK = 4_000_000  # characters read at a time
@@ -109,13 +109,13 @@ def _regular(text: str, separator: str, width: int, line: int) -> Block | None:
     try:
         cells = csv.read_csv(
             pa.BufferReader(data),
-            csv.ReadOptions(column_names=names, block_size=len(data) + 1, use_threads=False),
+            csv.ReadOptions(column_names=names, block_size=1_000_000),
             csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
+                delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False
             ),
             csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
-    except pa.ArrowInvalid:  # some row has more fields than the rest, or fewer
+    except pa.ArrowInvalid:  # some row has more fields than the rest, or fewer, or is huge
         return None
     heights = np.ones(len(cells), dtype=np.intp)
     if has_quotes and data.count(b"\n", 0, -1) >= len(cells):
@@ -172,7 +172,11 @@ def _join(blocks: Iterable[Block]) -> tuple[list[pa.Array], NDArray[np.intp], ND
         widths.append(block.widths)
     columns = _columns(tables)
     tables.clear()  # so that each column's pieces are freed once it is joined
-    for place, column in enumerate(columns):
+
+    def trimmed(place: int) -> pa.Array:
+        column, columns[place] = columns[place], None
         cells = (column.fill_null("") if column.null_count else column).combine_chunks()
-        columns[place] = cells if is_within(cells, "!", "~") else pc.utf8_trim(cells, BLANK)
-    return columns, np.concatenate(lines), np.concatenate(widths)
+        return cells if is_within(cells, "!", "~") else pc.utf8_trim(cells, BLANK)
+
+    joined = for_columns(trimmed, range(len(columns)), rows)
+    return joined, np.concatenate(lines), np.concatenate(widths)

@@ -52,10 +52,10 @@ class Layout:
         if grid.separator:
             _check_widths(grid, body, max(len(row.cells) for row in header), self.notes)
         check_size(len(body), len(names))
-        self.body = body
+        self.body, self.lines = body, pd.Index(grid.lines[body])
 
     def read(self, names: list[str]) -> Iterator[Cells]:
-        lines, start, end = pd.Index(self.grid.lines[self.body]), self.body[0], self.body[-1] + 1
+        lines, start, end = self.lines, self.body[0], self.body[-1] + 1
         for name in names:
             place = self.places[name]
             stored = self.grid.stored[place][self.body] if self.grid.stored else None

@@ -11,10 +11,11 @@ import pyarrow as pa
 
 from nncourse.course import CourseError
 from nncourse.tables import files, grid, parquet
+from nncourse.tables.arrays import Cells, for_columns
 from nncourse.tables.cells import quoted, tidy
 from nncourse.tables.columns import Column, Conventions, read_column
 from nncourse.tables.dates import ORDERS
-from nncourse.tables.kinds import KINDS, survey
+from nncourse.tables.kinds import KINDS, Survey, survey
 from nncourse.tables.layout import Layout
 from nncourse.tables.numbers import MARKS
 
@@ -77,16 +78,19 @@ def read_table(
         forced[labels] = "category"
     blank = {tidy(gap) for gap in ([gaps] if isinstance(gaps, str) else gaps)}
     blank |= {gap + zeros for gap in blank for zeros in ZEROS if re.fullmatch(r"-?\d+", gap)}
-    surveys = {
-        cells.name: survey(cells.without(blank), forced.get(cells.name), decimal)
-        for cells in source.read([name for name in names if name not in dropped])
-    }
+    used, rows = [name for name in names if name not in dropped], len(source.lines)
+
+    def look_at(cells: Cells) -> Survey:
+        return survey(cells.without(blank), forced.get(cells.name), decimal)
+
+    surveys = dict(zip(used, for_columns(look_at, source.read(used), rows)))
     given = {"number": decimal, "date": dates}
     conventions = Conventions.of(surveys.values(), given, source.separator)
-    columns = {
-        name: read_column(surveys.pop(name), conventions, name in forced, name == labels)
-        for name in list(surveys)
-    }
+
+    def read(name: str) -> Column:
+        return read_column(surveys.pop(name), conventions, name in forced, name == labels)
+
+    columns = dict(zip(used, for_columns(read, used, rows)))
     pa.default_memory_pool().release_unused()
     return Table(columns, dropped, source.source, source.notes)
 

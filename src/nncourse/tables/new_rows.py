@@ -26,7 +26,7 @@ def read_like(problem: Problem, path: str | Path, names: list[str], **reading: A
             reading[option] = ways.pop()
     kinds = {column.name: column.kind for column in originals}
     table = read_table(path, read_as=kinds, only=kinds, **reading)
-    inputs = {}
+    inputs: dict[str, pd.Series] = {}
     for original in originals:
         column = table.columns[find_column(original.name, table.columns)]
         for doubt in column.doubts:

@@ -100,6 +100,16 @@ def test_model_py_gets_the_reports_score_and_predicts(tmp_path, family, beside):
     assert "<b>" not in (out / "report.html").read_text(encoding="utf-8")
 
 
+@slow
+def test_model_py_reads_text_from_an_untidy_file(tmp_path):
+    table, path = reviews(100), tmp_path / "reviews.csv"
+    table[TEXT] = " " + table[TEXT].str.replace(" ", "\n ", n=1)
+    path.write_text("Reviews of 2024\n\n" + table.to_csv(index=False, sep=";"), encoding="utf-8")
+    subject = table_subject(load_problem(path, "y"), path, {}, 0, alone(), 1, False)
+    skill = with_only("linear", subject, tmp_path / "out")
+    assert model_py(tmp_path / "out") == pytest.approx(skill, abs=1e-4)
+
+
 def test_without_transformers_the_other_families_go_on(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
     subject = subject_of(reviews(), tmp_path, with_encoder=True)

@@ -198,5 +198,6 @@ def _left_out_in_short(listing: Listing) -> list[str]:
     name, why = min(listing.left_out.items(), key=lambda item: "is a copy" in item[1])
     others = len(listing.left_out) - 1
     return [
-        f"{name} was left out: {why}." + (f" Also left out: {others:,} more." if others else "")
+        f"{name} was left out: {why}."
+        + (f" In all, {others + 1:,} were left out." if others else "")
     ]

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -330,7 +331,10 @@ def test_ctrl_c_stops_every_process_quietly(tmp_path, moment):
         "--cores",
         "2",
     ]
-    with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, process_group=0) as process:
+    # A test run in the background of a shell would pass on its own deafness to Ctrl-C.
+    hearing = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    how = {"stderr": subprocess.PIPE, "process_group": 0, "preexec_fn": hearing}
+    with psutil.Popen(command, cwd=tmp_path, **how) as process:
         seen = b""
         while moment.encode() not in seen:
             seen += (more := process.stderr.read1())

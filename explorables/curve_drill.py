@@ -34,7 +34,7 @@ CHART = {
         "Too small, or too restrained",
         "In a network that is too small or too restrained, both losses go flat at a high level.",
         "Widen, or regularise less",
-        "That helps when the training loss has gone flat at a high level.",
+        "That is the first thing to try when the training loss has gone flat at a high level.",
     ),
     "rate too high": (
         "Rate too high",

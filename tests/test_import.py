@@ -20,7 +20,7 @@ TOLD = {
 }
 
 
-@pytest.mark.parametrize("tool", POINTS)
+@pytest.mark.parametrize("tool", ["nbgrader", pytest.param("otter", marks=pytest.mark.slow)])
 def test_an_import_gives_the_points_that_its_own_tool_does(tmp_path, tool):
     assert scores_after_import(tool, tmp_path) == POINTS[tool]
     report = (tmp_path / "import.txt").read_text(encoding="utf-8")

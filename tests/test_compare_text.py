@@ -180,10 +180,12 @@ def test_a_hub_that_never_answers_costs_seconds(tmp_path, hub):
 
 @slow
 def test_a_cached_model_makes_no_request(tmp_path, hub):
-    pretrained.start_encoder(pretrained.ENGLISH, ["fetch it"], "text", alone())
-    done = compare(tmp_path, hub.env)
-    assert "use the pretrained encoder" in done.stdout and "Downloading" not in done.stderr
-    assert run(sys.executable, tmp_path / "out/model.py", env=hub.env).returncode == 0
+    with_only("pretrained", subject_of(reviews(), tmp_path, with_encoder=True), tmp_path / "out")
+    code = "from nncourse.compare.pretrained import *\nimport runpy\n"
+    code += "start_encoder(ENGLISH, ['a text'], 'text', Workers(1, quiet=True))\n"
+    code += "runpy.run_path('out/model.py', run_name='__main__')"
+    done = run(sys.executable, "-c", code, cwd=tmp_path, env=hub.env)
+    assert "Test skill" in done.stdout and "Downloading" not in done.stderr
     assert hub.requests == []
 
 

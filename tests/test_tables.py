@@ -442,6 +442,11 @@ def test_a_long_tail_is_not_wild(folder):
         assert one_column(folder, values.round(2)).wild == []
 
 
+def test_text_reads_alike_however_its_accents_and_spaces_are_stored(folder):
+    column = one_column(folder, [f"Zoe\u0308\u00a0called on day {n}" for n in range(60)])
+    assert (column.kind, column.values.iloc[0]) == ("text", "Zoë called on day 0")
+
+
 def test_text_needs_no_spaces_between_its_words(folder):
     assert one_column(folder, [f"这个产品第{n}天就坏了" for n in range(60)]).kind == "text"
 

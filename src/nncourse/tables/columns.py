@@ -1,6 +1,7 @@
 """Turn a column's cells into values. Where they could mean two things, stop and ask."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from nncourse.course import CourseError
 from nncourse.tables import categories
-from nncourse.tables.arrays import Cells, Mask, as_numpy, matches
+from nncourse.tables.arrays import Cells, Mask, as_numpy, is_within, matches
 from nncourse.tables.cells import as_text, count, option, quoted
 from nncourse.tables.dates import ORDERS, date_from_number
 from nncourse.tables.kinds import Survey
@@ -91,7 +92,10 @@ def _spellings(cells: Cells, gaps: Mask) -> dict[str, int]:
 def _words(column: Column, survey: Survey, gaps: Mask, forced: bool) -> NDArray[np.object_]:
     cells = survey.cells
     if column.kind == "text":
-        return np.where(gaps, np.nan, as_numpy(cells.entries))
+        texts = as_numpy(cells.entries)
+        if not is_within(cells.entries, "\0", "~"):
+            texts[:] = [unicodedata.normalize("NFC", text).replace("\xa0", " ") for text in texts]
+        return np.where(gaps, np.nan, texts)
     usual = categories.usual_spellings(cells)
     values = np.where(gaps, np.nan, as_numpy(usual))
     if usual is not cells.entries and (merged := ~gaps & (values != as_numpy(cells.entries))).any():

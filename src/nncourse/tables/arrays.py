@@ -15,6 +15,7 @@ from nncourse.tables.cells import quoted, tidy
 
 Mask = NDArray[np.bool_]
 LONG = 50_000  # rows, from which a column is worth a thread
+THREADS = min(pa.cpu_count(), 4)
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Cells:
     """One column of a file. Each *entry* is a row's cell or, after `distinct`, many rows'."""
 
     name: str
-    entries: pa.Array  # strings, or a Parquet file's numbers
+    entries: pa.Array | pa.ChunkedArray  # strings, or a Parquet file's numbers
     lines: pd.Index
     stored: Mask | None = None  # the entries that a workbook holds as numbers
     codes: NDArray[np.int32] | None = None  # each row's entry
@@ -54,10 +55,11 @@ class Cells:
         return pa.types.is_integer(self.entries.type) or pa.types.is_floating(self.entries.type)
 
     def strings(self) -> pa.Array:
-        return self.entries.cast(pa.string()).fill_null("") if self.are_numbers else self.entries
+        entries = _whole(self.entries)
+        return entries.cast(pa.string()).fill_null("") if self.are_numbers else entries
 
     def by_row(self, by_entry: NDArray[Any]) -> NDArray[Any]:
-        return by_entry if self.codes is None else by_entry[self.codes]
+        return by_entry if self.codes is None else by_entry.take(self.codes)
 
     def count(self, which: Mask) -> int:
         return int(self.by_row(which).sum())
@@ -73,13 +75,25 @@ class Cells:
         return f"In column {quoted(self.name)}, {self.cite(which)}"
 
 
+def _whole(array: pa.Array | pa.ChunkedArray) -> pa.Array:
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+
 def matches(strings: pa.Array, pattern: str) -> Mask:
     """Where a regular expression, in RE2's syntax, is found."""
     return as_numpy(pc.match_substring_regex(strings, pattern))
 
 
+def gaps_among(strings: pa.Array, pattern: str) -> Mask:
+    """`matches` for the spellings of a gap. None ends in a digit, as most identifiers do."""
+    found = ~as_numpy(pc.ascii_is_decimal(pc.utf8_slice_codeunits(strings, -1)))
+    found[found] = matches(strings.filter(found), pattern)
+    return found
+
+
 def characters(strings: pa.Array) -> NDArray[np.uint8]:
     """The bytes of all the strings. A glance at them often shows that no search is needed."""
+    strings = _whole(strings)
     _, offsets, data = strings.buffers()
     starts = np.frombuffer(offsets, np.int64 if strings.type == pa.large_string() else np.int32)
     start, end = starts[strings.offset], starts[strings.offset + len(strings)]
@@ -120,5 +134,5 @@ def for_columns(work: Callable[[Any], Any], columns: Iterable[Any], rows: int) -
     """`work` on each column, in order. pyarrow and numpy let threads share the cores."""
     if rows < LONG:
         return [work(column) for column in columns]
-    with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as threads:
+    with ThreadPoolExecutor(THREADS) as threads:
         return list(threads.map(work, columns))

@@ -13,8 +13,8 @@ from nncourse.tables.arrays import (
     among,
     as_numpy,
     characters,
+    gaps_among,
     is_within,
-    matches,
     spread_out,
 )
 from nncourse.tables.cells import GAP, quoted
@@ -27,7 +27,7 @@ ANSWERS = {"y", "n", "yes", "no", "t", "f", "true", "false", "m", "male", "femal
 
 def gaps_among_words(cells: Cells, na_is_a_gap: bool, are_labels: bool) -> Mask:
     """NA beside EU and APAC is North America, unless the file's numbers use it for a gap."""
-    gaps = matches(cells.entries, GAP)
+    gaps = gaps_among(cells.entries, GAP)
     gaps[gaps] = ~among(cells.entries.filter(gaps), NAMES)
     others = cells.entries.take(spread_out(~gaps, 100)).to_pylist()
     among_numbers = others and all(map(read_number, others))  # there, NA is always a gap

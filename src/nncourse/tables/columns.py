@@ -95,9 +95,11 @@ def _words(column: Column, survey: Survey, gaps: Mask, forced: bool) -> NDArray[
         texts = as_numpy(cells.entries)
         if not is_within(cells.entries, "\0", "~"):
             texts[:] = [unicodedata.normalize("NFC", text).replace("\xa0", " ") for text in texts]
-        return np.where(gaps, np.nan, texts)
+        texts[gaps] = np.nan
+        return texts
     usual = categories.usual_spellings(cells)
-    values = np.where(gaps, np.nan, as_numpy(usual))
+    values = as_numpy(usual)
+    values[gaps] = np.nan
     if usual is not cells.entries and (merged := ~gaps & (values != as_numpy(cells.entries))).any():
         pair = f"{quoted(cells.first(merged))} as {quoted(values[merged][0])}"
         column.notes.append(f"read {pair}, and the like")
@@ -143,7 +145,7 @@ def _values(
         if matches(cells.entries, r"^\d\d?\W\w+\W\d\d(\D|$)").any():
             column.doubts.append("its two-digit years were read as 1969 to 2068")
         return values
-    if (huge := np.abs(values) > LARGEST).any():
+    if (huge := (values > LARGEST) | (values < -LARGEST)).any():
         raise CourseError(
             f"{cells.place(huge)} is too large to compute with. Correct it or leave it empty."
         )
@@ -253,13 +255,14 @@ def _as_dates(column: Column, cells: Cells, values: NDArray) -> NDArray[np.datet
 def _name_wild_cells(column: Column, cells: Cells, values: NDArray) -> None:
     """A slip such as 999999 among values near 50. A long tail thins out, and has no such gap."""
     present = cells.by_row(values)
-    present = present[~np.isnan(present)]
+    if (gaps := np.isnan(present)).any():
+        present = present[~gaps]
     if len(present) < 20:
         return
     glance = np.sort(present[:: max(1, len(present) // 100)])
     if np.ptp(present) <= WILD * (glance[-7] - glance[6]):
         return
-    present.sort()
+    present = np.sort(present)
     ends = np.clip(len(present) // 100, 1, 5)
     low, high = present[ends], present[-1 - ends]
     reach = WILD * (high - low)

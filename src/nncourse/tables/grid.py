@@ -1,7 +1,9 @@
 """A sheet or text file as columns of strings. Reading stops as soon as a limit is passed."""
 
 import io
+from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 from pathlib import Path
@@ -14,10 +16,10 @@ from numpy.typing import NDArray
 from pyarrow import csv
 
 from nncourse.tables import files
-from nncourse.tables.arrays import Mask, for_columns, is_within, lengths, matches
+from nncourse.tables.arrays import THREADS, Mask, for_columns, is_within, lengths, matches
 from nncourse.tables.cells import Row, as_text, quoted, tidy
 
-BLOCK = 4_000_000  # characters read at a time
+BLOCK = 1_000_000  # characters read at a time
 SPARE_ROWS = 50  # for titles, headers and totals, which do not count towards the limit
 BLANK = " \t\n\r\x00\x1a\xa0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
@@ -30,7 +32,7 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
-    columns: list[pa.Array]  # trimmed, with "" for an empty cell
+    columns: list[pa.ChunkedArray]  # trimmed, with "" for an empty cell
     lines: NDArray[np.intp]  # as an editor or a spreadsheet numbers each row
     widths: NDArray[np.intp]  # how many cells each row was written with
     source: str  # in words
@@ -40,8 +42,9 @@ class Grid:
     def rows(self, positions: NDArray[np.intp]) -> list[Row]:
         if not len(positions):
             return []
-        wanted = pa.array(positions)
-        cells = zip(*(column.take(wanted).to_pylist() for column in self.columns))
+        start, end = positions[0], positions[-1] + 1  # `take` would first join a whole column
+        wanted = pa.array(positions - start)
+        cells = zip(*(column[start:end].take(wanted).to_pylist() for column in self.columns))
         return [
             Row(int(self.lines[at]), [tidy(cell) for cell in row[: self.widths[at]]])
             for at, row in zip(positions, cells)
@@ -79,15 +82,26 @@ def read_workbook(path: Path, wanted: str | None) -> Grid:
 def _text_blocks(file: TextIO, separator: str, width: int, line: int) -> Iterator[Block]:
     """pyarrow splits the regular stretches of a file, and the csv module any others."""
     size = 0
-    while text := _next_lines(file):
-        size += len(text)
-        files.check_size(size=size)
-        block = _regular(text, separator, width, line) or _irregular(text, file, separator, line)
-        line = block.lines[-1] + 1
-        if '"' in text:  # then the last row may have several lines
-            last = block.cells.slice(len(block.lines) - 1).to_pylist()[0]
-            line += sum(cell.count("\n") for cell in last.values() if cell)
-        yield block
+    waiting: deque[Future[Block]] = deque()
+    with ThreadPoolExecutor(THREADS) as threads:
+        while text := _next_lines(file):
+            data = text.encode()
+            size += len(data)
+            files.check_size(size=size)
+            if separator.isascii() and _is_well_quoted(data, separator):
+                waiting.append(threads.submit(_regular, data, separator, width, line))
+                line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+            else:
+                waiting.append(threads.submit(_irregular, text, file, separator, line))
+                line = _line_after(waiting[-1].result())
+            if len(waiting) > 2 * THREADS:
+                yield waiting.popleft().result()
+        yield from (block.result() for block in waiting)
+
+
+def _line_after(block: Block) -> int:
+    last = block.cells.slice(len(block.lines) - 1).to_pylist()[0]
+    return int(block.lines[-1]) + 1 + sum(cell.count("\n") for cell in last.values() if cell)
 
 
 def _next_lines(file: TextIO) -> str:
@@ -100,23 +114,20 @@ def _next_lines(file: TextIO) -> str:
     return "".join(lines)
 
 
-def _regular(text: str, separator: str, width: int, line: int) -> Block | None:
-    data = text.encode()
+def _regular(data: bytes, separator: str, width: int, line: int) -> Block:
     has_quotes = b'"' in data
-    if not separator.isascii() or (has_quotes and not _is_well_quoted(data, separator)):
-        return None
     names = [str(place) for place in range(width)]
     try:
         cells = csv.read_csv(
             pa.BufferReader(data),
-            csv.ReadOptions(column_names=names, block_size=1_000_000),
+            csv.ReadOptions(column_names=names, block_size=len(data) + 1, use_threads=False),
             csv.ParseOptions(
                 delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False
             ),
             csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
-    except pa.ArrowInvalid:  # some row has more fields than the rest, or fewer, or is huge
-        return None
+    except pa.ArrowInvalid:  # some row has more fields than the rest, or fewer
+        return _irregular(data.decode(), [], separator, line)
     heights = np.ones(len(cells), dtype=np.intp)
     if has_quotes and data.count(b"\n", 0, -1) >= len(cells):
         heights += sum(pc.count_substring(column, "\n").to_numpy() for column in cells.columns)
@@ -125,15 +136,17 @@ def _regular(text: str, separator: str, width: int, line: int) -> Block | None:
 
 def _is_well_quoted(data: bytes, separator: str) -> bool:
     """pyarrow would let a stray quotation mark swallow rows, and miss one after a space."""
+    if b'"' not in data:
+        return True
     ends = rf"\n\x{ord(separator):02x}"
     field = rf'(?:"(?:[^"]|"")*"| *(?:[^" {ends}][^{ends}]*)?)'
     return bool(matches(pa.array([data]), rf"^{field}(?:[{ends}]{field})*$")[0])
 
 
-def _irregular(text: str, file: TextIO, separator: str, line: int) -> Block:
-    """The rows that start in `text`. The last may run on into the file."""
+def _irregular(text: str, rest: Iterable[str], separator: str, line: int) -> Block:
+    """The rows that start in `text`. The last may run on into the `rest` of the file."""
     lines, rows = io.StringIO(text), []
-    for row in files.records(chain(lines, file), separator, line):
+    for row in files.records(chain(lines, rest), separator, line):
         rows.append(row)
         if lines.tell() == len(text):
             break
@@ -158,7 +171,7 @@ def _columns(tables: list[pa.Table]) -> list[pa.ChunkedArray]:
     return pa.concat_tables(tables, promote_options="default").columns if tables else []
 
 
-def _join(blocks: Iterable[Block]) -> tuple[list[pa.Array], NDArray[np.intp], NDArray[np.intp]]:
+def _join(blocks: Iterable[Block]) -> tuple[list[pa.ChunkedArray], NDArray, NDArray]:
     tables, lines, widths = [], [np.zeros(0, np.intp)], [np.zeros(0, np.intp)]
     rows = width = 0
     for block in blocks:
@@ -171,11 +184,11 @@ def _join(blocks: Iterable[Block]) -> tuple[list[pa.Array], NDArray[np.intp], ND
         lines.append(block.lines)
         widths.append(block.widths)
     columns = _columns(tables)
-    tables.clear()  # so that each column's pieces are freed once it is joined
+    tables.clear()  # so that each column is freed once it is trimmed
 
-    def trimmed(place: int) -> pa.Array:
+    def trimmed(place: int) -> pa.ChunkedArray:
         column, columns[place] = columns[place], None
-        cells = (column.fill_null("") if column.null_count else column).combine_chunks()
+        cells = column.fill_null("") if column.null_count else column
         return cells if is_within(cells, "!", "~") else pc.utf8_trim(cells, BLANK)
 
     joined = for_columns(trimmed, range(len(columns)), rows)

@@ -8,8 +8,9 @@ from statistics import fmean
 
 import numpy as np
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from nncourse.tables.arrays import Cells, Mask, as_numpy, lengths, matches, spread_out
+from nncourse.tables.arrays import Cells, Mask, as_numpy, gaps_among, lengths, matches, spread_out
 from nncourse.tables.cells import NUMBER_GAP, quoted
 from nncourse.tables.dates import read_date
 from nncourse.tables.numbers import read_number
@@ -42,7 +43,7 @@ def survey(cells: Cells, forced: str | None, decimal: str | None) -> Survey:
         cells = cells.distinct()
         if forced == "category":
             return Survey(cells, forced)
-        gaps = matches(cells.entries, NUMBER_GAP)
+        gaps = gaps_among(cells.entries, NUMBER_GAP)
         kind = "empty" if gaps.all() else forced or _first_opinion(cells, gaps)
         if kind == "date":
             return Survey(cells, kind, any_dates(cells, gaps, from_numbers=bool(forced)))
@@ -97,7 +98,7 @@ def _why_codes(cells: Cells, readings: Readings) -> str:
         if (odd := present & ~bare).any():
             return _why_mixed_codes(cells, bare, odd) if bare.any() else ""
     values = readings.ways["point"]
-    if (present & ((values != np.floor(values)) | (values < 0))).any():
+    if not (_are_counts(values[:SAMPLE], present[:SAMPLE]) and _are_counts(values, present)):
         return ""
     if CODE_NAME.search(cells.name):
         return "it is named like a code"
@@ -111,6 +112,10 @@ def _why_codes(cells: Cells, readings: Readings) -> str:
     if cells.count(padded) > 1 or np.ptp(lengths(cells.entries)[present]) == 0:
         return f"{quoted(cells.first(padded))} starts with a zero"
     return ""
+
+
+def _are_counts(values: NDArray[np.float64], present: Mask) -> bool:
+    return not (present & ((values != np.floor(values)) | (values < 0))).any()
 
 
 def _why_mixed_codes(cells: Cells, bare: Mask, odd: Mask) -> str:

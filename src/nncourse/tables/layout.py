@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from nncourse.course import CourseError
-from nncourse.tables.arrays import Cells, among, lengths, matches
+from nncourse.tables.arrays import Cells, among, characters, gaps_among, lengths, matches
 from nncourse.tables.cells import NUMBER_GAP, Cell, Row, as_text, count, is_number_gap, quoted
 from nncourse.tables.dates import read_date
 from nncourse.tables.files import check_size
@@ -52,7 +52,7 @@ class Layout:
         if grid.separator:
             _check_widths(grid, body, max(len(row.cells) for row in header), self.notes)
         check_size(len(body), len(names))
-        self.body, self.lines = body, pd.Index(grid.lines[body])
+        self.body, self.lines = body, pd.Index(grid.lines[body], copy=False)
 
     def read(self, names: list[str]) -> Iterator[Cells]:
         lines, start, end = self.lines, self.body[0], self.body[-1] + 1
@@ -214,7 +214,10 @@ def _without_extras(
     labels = [row.cells for row in header]
     starts = {as_text(row.at(row.filled[0])) for row in header if row.filled}
     usual = [place for place in words if grid.filled(place).sum() > len(body) / 2]
-    suspects = among(first_cells, starts) | matches(first_cells, f"(?i){TOTAL_WORD}")
+    suspects = among(first_cells, starts)
+    written = characters(first_cells[body[0] :])
+    if (written[written > ord("9")] != ord("e")).any():  # or else they are all numbers
+        suspects |= matches(first_cells, f"(?i){TOTAL_WORD}")
     # Most such rows are data. Totals leave the other words out, and a header repeats them.
     plain_words = np.zeros(len(suspects), dtype=int)
     for place in usual if suspects[body].sum() > 1000 else []:
@@ -226,7 +229,8 @@ def _without_extras(
             extras.setdefault("as a repeat of the header", []).append(row)
         elif _is_subtotal(row, typed, usual):
             extras.setdefault("as totals", []).append(row)
-    body = body[~np.isin(grid.lines[body], [row.line for rows in extras.values() for row in rows])]
+    if skipped := [row.line for rows in extras.values() for row in rows]:
+        body = body[~np.isin(grid.lines[body], skipped)]
     if not len(body):
         raise CourseError("The table has a header but no rows.")
     head = grid.rows(body[:-TAIL][:10])
@@ -281,7 +285,7 @@ def _size(cell: Cell, choose: Callable = max) -> float:
 def _is_sum(strings: pa.Array) -> bool:
     """Whether the last cell is the sum of the others, and too large to be so by chance."""
     cells = Cells("", strings, pd.RangeIndex(len(strings))).distinct()
-    for values in any_numbers(cells, matches(cells.entries, NUMBER_GAP)).ways.values():
+    for values in any_numbers(cells, gaps_among(cells.entries, NUMBER_GAP)).ways.values():
         values = np.nan_to_num(cells.by_row(values), posinf=0, neginf=0)
         parts, total = values[:-1], values[-1]
         if abs(total) > 2 * np.abs(parts).max() and math.isclose(total, parts.sum(), rel_tol=1e-3):
@@ -300,7 +304,9 @@ def _check_widths(grid: Grid, body: Positions, width: int, notes: list[str]) -> 
             "A value that contains the separator, such as 1,234 or 12,5, must be in "
             "quotes, and every column needs a name."
         )
-    short = lines[widths < min(width, int(np.bincount(widths).argmax()))]
+    if widths.min() >= width:
+        return
+    short = lines[widths < min(width, np.bincount(widths).argmax())]
     if len(short):
         notes.append(
             f"{count(len(short), 'line')} ended early, first line {short[0]}. "

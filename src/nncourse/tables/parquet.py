@@ -39,7 +39,7 @@ class ParquetColumns:
         with self._open() as file:
             for name in names:
                 column = file.read([self.stored_names[name]])[self.stored_names[name]]
-                yield Cells(name, _plain(name, column).combine_chunks(), self.lines)
+                yield Cells(name, _plain(name, column), self.lines)
 
     @contextmanager
     def _open(self) -> Iterator[parquet.ParquetFile]:

@@ -34,12 +34,16 @@ class Readings:
     units: NDArray[np.object_] | None = None
 
     @cached_property
+    def fitting(self) -> dict[str, Mask]:
+        return {way: ~np.isnan(values) for way, values in self.ways.items()}
+
+    @cached_property
     def readable(self) -> Mask:
-        return reduce(np.logical_or, (~np.isnan(values) for values in self.ways.values()))
+        return reduce(np.logical_or, self.fitting.values())
 
     def misfits(self, way: str) -> Mask:
         """The entries that can be read, but not in this way."""
-        return self.readable & np.isnan(self.ways[way])
+        return self.readable & ~self.fitting[way]
 
 
 def plain_numbers(cells: Cells, decimal: str | None) -> Readings | None:
@@ -52,11 +56,11 @@ def plain_numbers(cells: Cells, decimal: str | None) -> Readings | None:
     if not all(cell in USUAL_GAPS or BARE.fullmatch(cell) for cell in head):
         return None
     gaps = lengths(cells.entries) == 0
-    present = cells.entries.filter(~gaps) if gaps.any() else cells.entries
+    present = cells.strings().filter(~gaps) if gaps.any() else cells.strings()
     written = characters(present).tobytes()
     if b"N" in written or b"n" in written or b"?" in written:
         gaps = among(cells.entries, USUAL_GAPS)
-        present = cells.entries.filter(~gaps)
+        present = cells.strings().filter(~gaps)
     marks = [name for name, mark in MARKS.items() if mark.encode() in written]
     if cells.stored is not None and cells.stored.any():
         if marks and not (cells.stored | gaps).all():
@@ -72,10 +76,12 @@ def plain_numbers(cells: Cells, decimal: str | None) -> Readings | None:
         return None
     if not np.isfinite(numbers).all():
         return None
-    values = np.full(len(gaps), np.nan)
-    values[~gaps] = numbers
-    nothing = np.broadcast_to(np.nan, len(gaps))
-    return Readings({way: values if way in (marks or MARKS) else nothing for way in MARKS}, gaps)
+    values = numbers
+    if gaps.any():
+        values = np.full(len(gaps), np.nan)
+        values[~gaps] = numbers
+    ways = dict.fromkeys(MARKS, np.broadcast_to(np.nan, len(gaps)))
+    return Readings(ways | dict.fromkeys(marks or MARKS, values), gaps)
 
 
 def _may_be_grouped(strings: pa.Array) -> bool:

@@ -1,4 +1,4 @@
-"""Time `read_table` beside `pandas.read_csv` on large tables of several kinds.
+"""Time `read_table` beside pandas, with its default engines, on large tables of several kinds.
 
     python benchmarks/reading.py [--scale 0.1] [--repeats 3] [KIND ...]
 
@@ -32,7 +32,7 @@ peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM
 print(wall, processor, int(peak.split()[1]) / 1000)
 """
 READERS = {
-    "pandas": "pd.read_csv(path, **options)",
+    "pandas": "pd.read_excel(path) if path.endswith('xlsx') else pd.read_csv(path, **options)",
     "read_table": "read_table(path).frame",
     "load_problem": "load_problem(path, 'y')",
 }
@@ -75,6 +75,7 @@ KINDS: dict[str, tuple[Callable[[int], pd.DataFrame], int, dict[str, str]]] = {
     "wide": (lambda rows: numbers(rows, 1999), 10_000, {}),
     "text": (texts, 500_000, {}),
     "dates": (dates, 1_000_000, {}),
+    "workbook": (mixed, 50_000, {}),
 }
 
 
@@ -99,8 +100,10 @@ def main() -> None:
         frame = make(round(rows * arguments.scale))
         frame["y"] = rng.choice(["yes", "no"], len(frame))
         with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "table.csv")
-            frame.to_csv(path, index=False, **options)
+            if kind == "workbook":
+                frame.to_excel(path := Path(folder, "table.xlsx"), index=False)
+            else:
+                frame.to_csv(path := Path(folder, "table.csv"), index=False, **options)
             found = {name: measure(name, path, options, arguments.repeats) for name in READERS}
         for reader, (wall, processor, peak) in found.items():
             print(

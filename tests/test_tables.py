@@ -246,6 +246,13 @@ def test_serial_numbers_in_a_date_column_are_not_guessed(folder, clean):
     assert_same(load_problem(path, "outcome", read_as={"day": "date"}), clean)
 
 
+def test_only_a_name_like_a_dates_makes_serial_numbers_unclear(folder):
+    for name in ("joined", "Updated at", "orderDate"):
+        with pytest.raises(CourseError, match="as a spreadsheet stores it"):
+            one_column(folder, [45300, 45400], name)
+    assert one_column(folder, [45300, 45400], "votes per candidate").kind == "number"
+
+
 @pytest.mark.parametrize(
     ("values", "doubt"),
     [

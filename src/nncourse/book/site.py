@@ -181,7 +181,7 @@ def _helpers(result: Result) -> dict[str, Path]:
     if not (fingerprint := result.run.fingerprint):
         return found
     for name in fingerprint.names("package file"):
-        if Path(name).parts[0] in HELPERS:
+        if name in HELPERS:  # not the files of tables/, which only the engine calls
             found[f"nncourse/{name}"] = PACKAGE / name
     for name in fingerprint.names("file"):
         if name.endswith(".py") and (result.page.root / name).is_file():

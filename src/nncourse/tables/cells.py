@@ -6,8 +6,6 @@ import unicodedata
 from datetime import datetime
 from typing import NamedTuple
 
-Cell = str | float | datetime  # a workbook knows its numbers and dates; a text file does not
-
 # These patterns suit both Python and pyarrow.
 SPREADSHEET_ERROR = r"^#(N/?A|NV|[A-Z]+(/0)?[!?])$"
 GAP = SPREADSHEET_ERROR + r"|^(?i:|na|n/a|nan|null|<na>|nat|\\n)$"
@@ -16,15 +14,21 @@ NUMBER_GAP = GAP + r"|^(?i:none|missing|n\.a\.|nil|\?|\.{1,3}|--?|–|—|[+-]?(
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\u200e\u200f\ufeff\ufffe\uffff]")
 
 
+class StoredNumber(str):
+    """A cell that a workbook holds as a number, so that its point is surely a decimal point."""
+
+    __slots__ = ()
+
+
 class Row(NamedTuple):
     line: int  # as an editor or a spreadsheet numbers it
-    cells: list[Cell]
+    cells: list[str]
 
     @property
     def filled(self) -> list[int]:
         return [place for place, cell in enumerate(self.cells) if cell != ""]
 
-    def at(self, place: int) -> Cell:
+    def at(self, place: int) -> str:
         return self.cells[place] if place < len(self.cells) else ""
 
 
@@ -34,17 +38,17 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(INVISIBLE.sub("", text).split()))
 
 
-def as_text(cell: Cell) -> str:
+def as_text(cell: str | float | datetime) -> str:
     if isinstance(cell, datetime):
         return cell.isoformat(" ").removesuffix(" 00:00:00")
     return cell if isinstance(cell, str) else repr(cell).removesuffix(".0")
 
 
-def is_number_gap(cell: Cell) -> bool:
-    return isinstance(cell, str) and not cell[-1:].isdigit() and bool(re.match(NUMBER_GAP, cell))
+def is_number_gap(cell: str) -> bool:
+    return bool(re.match(NUMBER_GAP, cell))
 
 
-def quoted(cell: Cell) -> str:
+def quoted(cell: str | float | datetime) -> str:
     """For a message: in quotes, and cut short if it is long."""
     text = as_text(cell)
     return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}…"'

@@ -20,7 +20,8 @@ from nncourse.tables.numbers import MARKS
 from nncourse.tables.readings import Readings
 
 DATE_NAME = re.compile(
-    r"(?i)(?<![a-z])(date|day|datum|fecha|timestamp|when|created|dob)(?![a-z])|[a-z]Date"
+    r"(?i:(?<![a-z])(date|day|datum|fecha|timestamp|when|dob|deadline|expiry"
+    r"|created|updated|modified|joined|hired|born)(?![a-z]))|[a-z]Date"
 )
 LARGEST = 1e30  # scikit-learn's trees work in float32
 WILD = 20  # how many times the range of the other values a cell must lie beyond them

@@ -5,8 +5,6 @@ import functools
 import re
 from datetime import datetime, timedelta
 
-from nncourse.tables.cells import Cell
-
 ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?(?: ?(?:Z|UTC|[+-]\d\d:?(?:\d\d)?))?"
 TIME_PARTS = re.compile(r"(\d+):(\d+):?([\d.,]*) ?(?:([ap])m)? ?(?:z|utc|([+-])(\d\d):?(\d*))?")
@@ -31,11 +29,9 @@ SPELLINGS = {
 
 
 @functools.lru_cache(maxsize=2**16)
-def read_date(cell: Cell) -> dict[str, datetime] | None:
+def read_date(cell: str) -> dict[str, datetime] | None:
     """The cell's readings by order: none if it is an impossible date, None if it is no date."""
-    if isinstance(cell, datetime):
-        return dict.fromkeys(ORDERS, cell)
-    if not isinstance(cell, str) or not 6 <= len(cell) <= 60:
+    if not 6 <= len(cell) <= 60:
         return None
     time = re.search(rf"(?:,? |T)({TIME})$", cell)
     text = WEEKDAY.sub("", cell[: time.start()] if time else cell)

@@ -9,13 +9,13 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
 from nncourse.course import CourseError
-from nncourse.tables.cells import Cell, Row, as_text, quoted, tidy
+from nncourse.tables.cells import Row, StoredNumber, as_text, quoted, tidy
 
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 2_000
@@ -38,7 +38,7 @@ def read_rows(path: Path, encoding: str) -> list[Row]:
         with open_text(path, encoding) as file:
             separator, _, line = find_separator(file)
             rows = list(records(file, separator, line))
-    rows = [row for row in rows if any(tidy(as_text(cell)) for cell in row.cells)]
+    rows = [row for row in rows if any(map(tidy, row.cells))]
     if not rows:
         raise CourseError(f"{path.name} is empty.")
     return rows
@@ -115,7 +115,7 @@ def records(lines: Iterable[str], separator: str, first_line: int) -> Iterator[R
     line = first_line
     try:
         for record in reader:
-            yield Row(line, list(record))
+            yield Row(line, record)
             line = first_line + reader.line_num
     except csv.Error as error:
         raise CourseError(
@@ -167,18 +167,16 @@ def sheet_rows(sheet: Any) -> Iterator[Row]:
         yield Row(line, [_cell(value) for value in values])
 
 
-def _cell(value: object) -> Cell:
+def _cell(value: object) -> str:
     match value:
         case None:
             return ""
         case bool():
             return str(value).lower()
         case int() | float():
-            return float(value)
-        case datetime():
-            return value
-        case date():
-            return datetime(value.year, value.month, value.day)
+            return StoredNumber(as_text(float(value)))
         case timedelta():
-            return value / timedelta(hours=1)
+            return _cell(value / timedelta(hours=1))
+        case datetime():
+            return as_text(value)
     return str(value) if str(value).strip() else ""

@@ -17,7 +17,7 @@ from pyarrow import csv
 
 from nncourse.tables import files
 from nncourse.tables.arrays import THREADS, Mask, for_columns, is_within, lengths, matches
-from nncourse.tables.cells import Row, as_text, quoted, tidy
+from nncourse.tables.cells import Row, StoredNumber, quoted, tidy
 
 BLOCK = 1_000_000  # characters read at a time
 SPARE_ROWS = 50  # for titles, headers and totals, which do not count towards the limit
@@ -67,14 +67,12 @@ def read_workbook(path: Path, wanted: str | None) -> Grid:
 
     def blocks(rows: Iterator[Row]) -> Iterator[Block]:
         while batch := list(islice(rows, 2000)):
-            is_number = [[isinstance(cell, float) for cell in row.cells] for row in batch]
+            is_number = [[isinstance(cell, StoredNumber) for cell in row.cells] for row in batch]
             numeric.append(_table(is_number, pa.bool_()))
-            yield _block([Row(row.line, [as_text(cell) for cell in row.cells]) for row in batch])
+            yield _block(batch)
 
     with files.open_sheet(path, wanted) as sheet:
-        joined = _join(
-            blocks(row for row in files.sheet_rows(sheet) if any(c != "" for c in row.cells))
-        )
+        joined = _join(blocks(row for row in files.sheet_rows(sheet) if any(row.cells)))
     stored = [column.fill_null(False).to_numpy() for column in _columns(numeric)]
     return Grid(*joined, f"the sheet {quoted(sheet.title)}", stored=stored)
 

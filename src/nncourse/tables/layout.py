@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from nncourse.course import CourseError
 from nncourse.tables.arrays import Cells, among, characters, gaps_among, lengths, matches
-from nncourse.tables.cells import NUMBER_GAP, Cell, Row, as_text, count, is_number_gap, quoted
+from nncourse.tables.cells import NUMBER_GAP, Row, count, is_number_gap, quoted
 from nncourse.tables.dates import read_date
 from nncourse.tables.files import check_size
 from nncourse.tables.grid import Grid
@@ -103,13 +103,13 @@ def _find_header(sample: list[Row]) -> tuple[int, int, set[int]]:
     return start, end, typed
 
 
-def _is_value(cell: Cell) -> bool:
-    if isinstance(cell, str) and cell.lstrip("-").replace(".", "", 1).isdigit():
+def _is_value(cell: str) -> bool:
+    if cell.lstrip("-").replace(".", "", 1).isdigit():
         return True
     return read_number(cell) is not None or read_date(cell) is not None
 
 
-def _mostly_values(cells: list[Cell]) -> bool:
+def _mostly_values(cells: list[str]) -> bool:
     present = list(islice((cell for cell in reversed(cells) if not is_number_gap(cell)), 15))
     return sum(map(_is_value, present)) > len(present) / 2
 
@@ -141,7 +141,7 @@ def _is_data(row: Row, body: list[Row], typed: set[int]) -> bool:
         cell = row.at(place)
         if not (_is_value(cell) if place in typed else any(cell == r.at(place) for r in body)):
             return False
-    return [as_text(cell) for cell in row.cells] != [str(n) for n in range(len(row.cells))]
+    return row.cells != [str(n) for n in range(len(row.cells))]
 
 
 def _names_need_groups(names: Row, above: Row) -> bool:
@@ -173,7 +173,7 @@ def _names(header: list[Row], places: list[int], notes: list[str]) -> dict[int, 
         return len({row.at(place) for place in named} - {""}) == len(named)
 
     def is_units(row: Row) -> bool:
-        return all(UNIT.fullmatch(as_text(row.at(place))) for place in row.filled)
+        return all(UNIT.fullmatch(row.at(place)) for place in row.filled)
 
     complete = [row for row in header if names_all(row)]
     if len(complete) > 1 and is_units(complete[-1]):
@@ -189,7 +189,7 @@ def _names(header: list[Row], places: list[int], notes: list[str]) -> dict[int, 
     names: dict[int, str] = {}
     group = ""
     for place in places:
-        top, *rest = (as_text(row.at(place)) for row in header)
+        top, *rest = (row.at(place) for row in header)
         group = top or (group if any(rest) else "")  # a merged cell is saved in its first column
         names[place] = " ".join(filter(None, [group, *rest])) or f"column {place + 1}"
     seen: dict[str, int] = {}
@@ -212,7 +212,7 @@ def _without_extras(
     notes: list[str],
 ) -> Positions:
     labels = [row.cells for row in header]
-    starts = {as_text(row.at(row.filled[0])) for row in header if row.filled}
+    starts = {row.at(row.filled[0]) for row in header if row.filled}
     usual = [place for place in words if grid.filled(place).sum() > len(body) / 2]
     suspects = among(first_cells, starts)
     written = characters(first_cells[body[0] :])
@@ -221,7 +221,7 @@ def _without_extras(
     # Most such rows are data. Totals leave the other words out, and a header repeats them.
     plain_words = np.zeros(len(suspects), dtype=int)
     for place in usual if suspects[body].sum() > 1000 else []:
-        names = {"", *(as_text(row.at(place)) for row in header)}
+        names = {"", *(row.at(place) for row in header)}
         plain_words += ~among(grid.columns[place], names)
     extras: dict[str, list[Row]] = {}
     for row in grid.rows(body[(suspects & (plain_words < 2))[body]]):
@@ -244,7 +244,7 @@ def _without_extras(
 
 
 def _is_subtotal(row: Row, typed: set[int], usual: list[int]) -> bool:
-    if not row.filled or not TOTAL.fullmatch(as_text(row.at(first := row.filled[0]))):
+    if not row.filled or not TOTAL.fullmatch(row.at(first := row.filled[0])):
         return False
     others = [row.at(place) for place in usual if place != first]
     return first in typed or (bool(others) and not any(others))
@@ -258,10 +258,10 @@ def _ending(
     alone = sum(not is_number_gap(last.at(place)) for place in words) <= 1
     short = len(last.filled) <= 1 or _is_title(last, sorted({*typed, *words}))
     new_words = [
-        as_text(cell)
+        cell
         for place in (last.filled if alone or short else [])
         if not (_is_value(cell := last.at(place)) or is_number_gap(cell))
-        if place not in words or among(grid.columns[place], {as_text(cell)})[body].sum() <= 1
+        if place not in words or among(grid.columns[place], {cell})[body].sum() <= 1
     ]
     if alone and any(TOTAL.fullmatch(word) or STATISTIC.fullmatch(word) for word in new_words):
         return "as totals"
@@ -277,7 +277,7 @@ def _ending(
     return "as totals" if sums >= len(places) / 3 else None
 
 
-def _size(cell: Cell, choose: Callable = max) -> float:
+def _size(cell: str, choose: Callable = max) -> float:
     number = read_number(cell)
     return choose(map(abs, number.values.values())) if number else 0.0
 
@@ -306,7 +306,7 @@ def _check_widths(grid: Grid, body: Positions, width: int, notes: list[str]) -> 
         )
     if widths.min() >= width:
         return
-    short = lines[widths < min(width, np.bincount(widths).argmax())]
+    short = lines[widths < min(width, int(np.bincount(widths).argmax()))]
     if len(short):
         notes.append(
             f"{count(len(short), 'line')} ended early, first line {short[0]}. "

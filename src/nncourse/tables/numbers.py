@@ -6,8 +6,6 @@ import unicodedata
 from decimal import Decimal
 from typing import NamedTuple
 
-from nncourse.tables.cells import Cell
-
 MARKS = {"point": ".", "comma": ","}
 CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪₫฿]|(?:USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|kr\.?|Rs\.?) ?)"
 WRITTEN = re.compile(
@@ -34,10 +32,8 @@ GRAMMARS = {name: _grammar(mark) for name, mark in MARKS.items()}
 
 
 @functools.lru_cache(maxsize=2**16)
-def read_number(cell: Cell) -> Number | None:
-    if isinstance(cell, float):
-        return Number(dict.fromkeys(MARKS, cell))
-    if not isinstance(cell, str) or len(cell) > 60:
+def read_number(cell: str) -> Number | None:
+    if len(cell) > 60:
         return None
     text = unicodedata.normalize("NFKC", cell).translate(SIGNS).removeprefix("'")
     if clock := CLOCK.fullmatch(text):

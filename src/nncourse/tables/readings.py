@@ -55,12 +55,13 @@ def plain_numbers(cells: Cells, decimal: str | None) -> Readings | None:
     head = cells.entries[:20].to_pylist()
     if not all(cell in USUAL_GAPS or BARE.fullmatch(cell) for cell in head):
         return None
-    gaps = lengths(cells.entries) == 0
-    present = cells.strings().filter(~gaps) if gaps.any() else cells.strings()
+    strings = cells.strings()
+    gaps = lengths(strings) == 0
+    present = strings.filter(~gaps) if gaps.any() else strings
     written = characters(present).tobytes()
     if b"N" in written or b"n" in written or b"?" in written:
-        gaps = among(cells.entries, USUAL_GAPS)
-        present = cells.strings().filter(~gaps)
+        gaps = among(strings, USUAL_GAPS)
+        present = strings.filter(~gaps)
     marks = [name for name, mark in MARKS.items() if mark.encode() in written]
     if cells.stored is not None and cells.stored.any():
         if marks and not (cells.stored | gaps).all():

@@ -166,7 +166,7 @@ def test_no_penalty_rests_on_a_guess(term):
     names = ["Ann Lee", "Bo", "Cy"]
     done = term.grade({f"{name}.ipynb": work(8) for name in names}, canvas(*names))
     assert (done.exit_code, set(term.upload().values())) == (1, {"40"})
-    assert "Nothing says when 3 students" in done.output
+    assert "Nothing says when 3 of the students" in done.output
     assert "module.yml:7: Anne Lee fits none" in done.output
 
     rows = [["name", "time"], *zip(names, [f"2027-01-{day} 09:00" for day in (19, 19, 22)])]
@@ -213,6 +213,24 @@ def test_groups(term, has_roster):
     term.decide("102" if has_roster else "bo", override(3))
     totals = [row["total"] for row in term.gradebook()[1]]
     assert totals == ["80", "30", "70", "70", "60", "60", "", ""]
+
+
+def test_a_groups_work_is_as_late_for_the_members_who_did_not_send_it(term):
+    term.module(f"{LATE}{DUE}    groups: {{Red: [Ann, Bo, Cy, Di]}}\n    extensions: {{Cy: 1 day}}")
+    late = ("Monday, 18 January 2027, 7:00 PM", " - 2 hours late")
+    rows = [participant(n, name) for n, name in enumerate(["Bo", "Cy", "Di"], 2)]
+    rows[2][3] += " - Extension granted until: Friday, 22 January 2027, 5:00 PM"
+    term.grade(from_moodle(Ann=work(8)), moodle(participant(1, "Ann", *late), *rows))
+    assert term.upload() == {"Ann": "35", "Bo": "35", "Cy": "40", "Di": "40"}
+
+
+def test_work_is_not_missing_during_an_extension_granted_in_moodle(term):
+    term.module(DUE)
+    term.at("2027-01-20 12:00")
+    rows = [participant(1, "Ann", ON_TIME), participant(2, "Bo"), participant(3, "Cy")]
+    rows[1][3] += " - Extension granted until: Friday, 22 January 2027, 5:00 PM"
+    term.grade(from_moodle(Ann=work(8)), moodle(*rows))
+    assert [row["total"] for row in term.gradebook()[1]] == ["80", "", "0"]
 
 
 def test_canvas_feedback_opens_under_the_name_of_the_students_own_file(term):

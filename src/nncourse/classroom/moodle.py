@@ -136,9 +136,10 @@ class MoodleRoster(Roster):
         if "last modified (submission)" not in self.titles:
             return Timing(late=True if late else None)
         time = cells[self.titles.index("last modified (submission)")].strip("-")
+        until = extension[1] if extension else ""
         if not time and not late:
-            return Timing()
-        return Timing(bool(late), time, late[1] if late else "", extension[1] if extension else "")
+            return Timing(extension=until)
+        return Timing(bool(late), time, late[1] if late else "", until)
 
     def _team(self, sender: Sender) -> Match | None:
         written = _in_file_name(sender.name)

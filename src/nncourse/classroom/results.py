@@ -146,8 +146,8 @@ def _work_out(out: Path, record: Record, times: Iterable[StatedTime]) -> Results
     warnings += roster.warnings if roster else []
     if scorer.untimed:
         warnings.append(
-            f"Nothing says when {len(scorer.untimed)} students handed in, so they have no late "
-            "penalty. Give --times, or put `late: none` under this exercise in module.yml."
+            f"Nothing says when {len(scorer.untimed)} of the students handed in, so they have no "
+            "late penalty. Give --times, or put `late: none` under this exercise in module.yml."
         )
     if digest(source.read_bytes()) != record.source_digest:
         warnings.append(f"{source} has changed since {out} was graded. Run `nncourse grade` again.")

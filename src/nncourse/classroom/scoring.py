@@ -55,6 +55,16 @@ class Arrangements:
     def deadline(self, student: Enrolled) -> Deadline:
         return Deadline(self.homework, self.extensions.get(student.id), self.module.zone)
 
+    def timing(self, student: Enrolled, sender: Sender, mark: Mark) -> Timing:
+        """A group's work came in when one member sent it, but an extension is each member's own."""
+        own = mark.receipt.timings.get(student.id, Timing())
+        if student.id not in self._group_of:
+            return own
+        sent_by = self.senders(mark.key, sender).students
+        if len(sent_by) != 1:
+            return own
+        return replace(mark.receipt.timings.get(sent_by[0].id, Timing()), extension=own.extension)
+
     def perhaps_named(self, student: Enrolled) -> list[Named]:
         return [named for named, students in self.may_be_meant.items() if student in students]
 
@@ -143,7 +153,7 @@ class Scorer:
     def _attempt(self, student: Enrolled, sender: Sender, shared: Mark) -> tuple[Mark, Lateness]:
         mark = shared.copy()
         mark.out_of, mark.excused = self.out_of, student.id in self.arrangements.excused
-        timing = mark.receipt.timings.get(student.id, Timing())
+        timing = self.arrangements.timing(student, sender, mark)
         found = self.arrangements.deadline(student).lateness(mark.receipt, timing)
         policy = self.homework.late
         if found.share and not found.doubt and not policy.by_platform:

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from homework import cell as source_cell
 from playwright.sync_api import expect
 from solving import answers_to, built, graded, own_course
 from support import LEFT_OUT, ROOT, SOLUTIONS, serious_axe_findings, served
@@ -46,10 +47,21 @@ class Task:
         expect(self.place.locator(".cm-line")).to_have_text(code.split("\n"))
 
 
+MANUAL = f"""
+## Task 5: Why
+
+{source_cell("stub, manual", "*Write here.*", "raw-cell")}
+## Task 6: Draw
+
+{source_cell("stub, manual", "# Your plot")}"""
+
+
 @pytest.fixture(scope="module")
 def own(tmp_path_factory):
     """The address of an instructor's own exercise."""
     course = own_course(tmp_path_factory.mktemp("own"))
+    with (course / "solutions" / "21-birds.md").open("a", encoding="utf-8") as source:
+        source.write(MANUAL)
     built(course)
     with served(course / "_build") as address:
         yield f"{address}/html/solutions/21-birds.html"
@@ -307,6 +319,24 @@ def test_a_notebook_goes_out_and_comes_back_through_another_editor(own, without_
     for content, words in [(other, "another exercise"), (b"[1", "not a Jupyter notebook")]:
         expect(open_notebook(page, content)).to_contain_text(words)
     Task(page, "double").holds(DOUBLE)
+
+
+@pytest.mark.parametrize("metadata", [True, False])
+def test_answers_for_a_marker_survive_the_page(own, without_python, tmp_path, metadata):
+    page = opened(without_python, own)
+    expect(Task(page, "why").place.locator("blockquote em")).to_have_text("Write here.")
+    expect(Task(page, "draw").place).to_contain_text("A person marks this task")
+    notebook = json.loads(downloaded(page, tmp_path / "first.ipynb").read_bytes())
+    written = {"*Write here.*": "Since it is **twice**.", "# Your plot": "plt.plot(mass)"}
+    for one in notebook["cells"]:
+        source = "".join(one["source"])
+        one["source"] = written.get(source, source)
+        if not metadata:
+            one["metadata"] = {}
+    expect(open_notebook(page, notebook)).to_contain_text("Brought back 2 answers")
+    again = json.loads(downloaded(page, tmp_path / "second.ipynb").read_bytes())
+    sources = ["".join(one["source"]) for one in again["cells"]]
+    assert sources == [one["source"] for one in notebook["cells"]]
 
 
 def test_a_notebook_of_the_first_format_brings_its_answers_back(site, without_python):

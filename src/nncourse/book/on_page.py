@@ -8,13 +8,17 @@ from pathlib import Path
 
 from nncourse.book.execution import Result
 from nncourse.book.runtime import Runtime
-from nncourse.book.solution import YOUR_WORK
+from nncourse.book.solution import END_OF_STUB, YOUR_WORK
 from nncourse.course import PACKAGE, write_atomically
 from nncourse.outputs import archive
 from nncourse.templating import templates
 
 FOLDER = "_solve"  # in the site
-STUB = re.compile(r'<div class="stub highlight-python.*?</pre></div>\s*</div>', re.DOTALL)
+STUB = re.compile(
+    r'<div class="stub highlight-python.*?</pre></div>\s*</div>'
+    rf'|<blockquote class="stub".*?{END_OF_STUB}',
+    re.DOTALL,
+)
 PARTS = templates(Path(__file__).with_name("templates"))
 
 

@@ -1,6 +1,7 @@
 """An exercise as the site shows it: each task, with its worked solution folded under it."""
 
 import re
+import textwrap
 
 from nncourse.grading.exercise import Exercise
 from nncourse.grading.task import Task
@@ -14,6 +15,7 @@ check = __import__("types").SimpleNamespace(passed=lambda *tasks: False)
 get_ipython().showtraceback = lambda *arguments, **options: None"""
 NOT_SHOWN = "The worked solutions to this exercise are not published."
 YOUR_WORK = '<div class="solve-work"></div>'  # `on_page` fills it in
+END_OF_STUB = "<!-- end of stub -->"  # a written one may hold any element
 MISTAKES_SHOWN = 5  # a reader learns from a few, and some checks know forty
 
 
@@ -25,7 +27,7 @@ def solution_cells(exercise: Exercise) -> list[SourceCell]:
             continue
         place = section.given.index(task.stub)
         below = section.given[place + 1 :]
-        cells += [*section.given[:place], _listing(task.stub)]
+        cells += [*section.given[:place], _stub(task.stub)]
         cells += [cell for cell in below if cell.kind != "code"]
         if task.answer.text or task.discussion:
             cells += _worked(task)
@@ -45,7 +47,7 @@ def question_cells(exercise: Exercise) -> list[SourceCell]:
         if "stub" in cell.tags and cell.kind == "code":
             cells += [_listing(cell), SourceCell("code", cell.text, cell.line, unseen)]
         elif "stub" in cell.tags:
-            cells.append(_listing(cell))
+            cells.append(_stub(cell))
         elif "claims" not in cell.tags:
             cells.append(cell)
     cells[1:1] = [
@@ -70,6 +72,14 @@ def _worked(task: Task) -> list[SourceCell]:
             cells.append(prose(f"It recognises {more} more."))
         cells.append(prose("</details>"))
     return [*cells, prose("</details>")]
+
+
+def _stub(cell: SourceCell) -> SourceCell:
+    """That of a written answer is prose."""
+    if cell.kind == "code":
+        return _listing(cell)
+    quoted = textwrap.indent(cell.text.strip() or "*Your answer.*", "> ", lambda line: True)
+    return SourceCell("markdown", f"{{.stub}}\n{quoted}\n\n{END_OF_STUB}", cell.line)
 
 
 def _listing(cell: SourceCell, css_class: str = "stub") -> SourceCell:

@@ -2,7 +2,8 @@
 
 /**
  * @typedef {import("./task.js").Task} Task
- * @typedef {{cell_type: string, source?: string | string[], metadata?: {tags?: string[]}}} Cell
+ * @typedef {{tags?: string[], nncourse?: {task?: string}}} Metadata
+ * @typedef {{cell_type: string, source?: string | string[], metadata?: Metadata}} Cell
  * @typedef {{cells: Cell[], metadata?: {nncourse?: {exercise?: string}}}} Notebook
  */
 
@@ -16,6 +17,10 @@ const codeCells = (notebook) => notebook.cells.filter((cell) => cell.cell_type =
 const isTagged = (cell) => Boolean(cell.metadata?.tags?.includes("answer"));
 /** The task that a cell checks, if it is such a cell. @param {Cell} cell */
 const checked = (cell) => textOf(cell).match(/^check\(\s*["'](\w+)["']\s*\)\s*$/)?.[1];
+/** The cell of a task that has no check. @type {(notebook: Notebook, name: string) => Cell | undefined} */
+const ownCell = (notebook, name) => notebook.cells.find((c) => c.metadata?.nncourse?.task === name);
+/** @param {Cell} cell */
+const isHeading = (cell) => cell.cell_type === "markdown" && /^## /m.test(textOf(cell));
 /** @param {string} code */
 const tidied = (code) => code.replace(/ *# noqa.*| +$/gm, "").trim();
 /** @param {Notebook} notebook */
@@ -26,7 +31,8 @@ export function withAnswers(blank, tasks, answers) {
   const notebook = structuredClone(blank);
   const cells = codeCells(notebook);
   for (const { name, stub } of tasks) {
-    const cell = cells[cells.findIndex((below) => checked(below) === name) - 1];
+    const aboveCheck = cells[cells.findIndex((below) => checked(below) === name) - 1];
+    const cell = ownCell(notebook, name) ?? aboveCheck;
     if (cell && (answers[name] ?? stub) !== stub) cell.source = answers[name].split(/(?<=\n)/);
   }
   return `${JSON.stringify(notebook, null, 1)}\n`;
@@ -55,10 +61,34 @@ export async function answersIn(notebook, blank, tasks) {
   /** @type {Record<string, string>} */
   const answers = {};
   for (const [place, { name }] of tasks.entries()) {
-    if (found[place].length)
+    const written = writtenFor(name, notebook, blank);
+    if (written) answers[name] = written;
+    else if (found[place].length)
       answers[name] = withHelpers(found[place].map(textOf).join("\n\n"), spare);
   }
   return answers;
+}
+
+/**
+ * The answer to a task that has no check: its own cell, and new ones like it under its heading.
+ * @type {(name: string, notebook: Notebook, blank: Notebook) => string}
+ */
+function writtenFor(name, notebook, blank) {
+  const stub = ownCell(blank, name);
+  if (!stub) return "";
+  const heading = blank.cells.slice(0, blank.cells.indexOf(stub)).findLast(isHeading);
+  const start = notebook.cells.findIndex((cell) => heading && textOf(cell) === textOf(heading));
+  const given = ["", ...blank.cells.map((cell) => tidied(textOf(cell)))];
+  const isGiven = (/** @type {Cell} */ cell) => given.includes(tidied(textOf(cell)));
+  const below = start < 0 ? [] : notebook.cells.slice(start + 1);
+  const end = below.findIndex((cell) => isHeading(cell) && isGiven(cell));
+  const section = end < 0 ? below : below.slice(0, end);
+  const own = ownCell(notebook, name);
+  return notebook.cells
+    .filter((cell) => cell === own || (section.includes(cell) && cell.cell_type === stub.cell_type))
+    .filter((cell) => !isGiven(cell))
+    .map(textOf)
+    .join("\n\n");
 }
 
 /**

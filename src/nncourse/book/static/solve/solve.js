@@ -22,7 +22,7 @@ export async function upgradeExercise(box) {
   const tasks = [...places].map((place) => {
     const { task: name = "", title = "", names = "", needs } = place.dataset;
     const printed = /** @type {HTMLElement} */ (place.querySelector(".stub"));
-    const listing = /** @type {HTMLElement} */ (printed.querySelector("pre"));
+    const listing = /** @type {HTMLElement} */ (printed.querySelector("pre") ?? printed);
     const stub = (listing.textContent ?? "").trimEnd();
     const task = { name, title, names: names.split(" "), stub };
     if (needs) place.append(keptAnswer(task));

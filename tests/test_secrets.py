@@ -181,6 +181,13 @@ def test_the_site_opens_by_date_and_closes_again_with_no_trace(term):
     assert "3 February 2031, 09:00 GMT" in (site / PAGE).read_text(encoding="utf-8")
 
 
+def test_the_tests_clock_cannot_publish_early_from_an_instructors_shell(term, monkeypatch):
+    monkeypatch.delenv("PYTEST_CURRENT_TEST")
+    done = nncourse("schedule", cwd=term, env=SOLVED)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "--preview" in done.stderr
+
+
 def test_the_pack_has_only_what_is_open_whatever_was_in_its_folder(term, tmp_path):
     def leaks(*options, env):
         must("release", "--out", tmp_path, *options, cwd=term, env=env)

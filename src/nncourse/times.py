@@ -20,6 +20,11 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 def now() -> datetime:
     """The one clock. Tests set it with NNCOURSE_NOW, which is in UTC unless it has an offset."""
     if typed := os.environ.get(CLOCK):
+        if "PYTEST_CURRENT_TEST" not in os.environ:  # left in a shell, it would publish early
+            raise CourseError(
+                f"{CLOCK} is only for the tests, so unset it. To see another day, use "
+                "`nncourse build --preview DATE` or `nncourse schedule --as-of DATE`."
+            )
         try:
             return read_time(typed, UTC)
         except ValueError as error:

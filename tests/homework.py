@@ -51,6 +51,7 @@ SOURCE = "\n".join(
         cell("rubric", "- 3: SECRET cause\n- 1: Is clear\n- -1: Too long", "raw-cell"),
         "## Task 5: Plot the rain\n\nDraw the rain on each day, and label both of the axes.\n",
         cell("stub, manual", "# Your plot", points=2, task="plot"),
+        cell("answer", "import matplotlib.pyplot as plt\n\nplt.plot(rain)"),  # left open
     ]
 )
 RIGHT = {
@@ -65,6 +66,31 @@ def make_course(folder, source=SOURCE):
     small_course(folder, solutions__hw1=source)
     (folder / "data" / "rain.csv").write_text("2\n11\n4\n")
     return folder
+
+
+def with_secret_data(course):
+    """Gives hw1's hidden check a file, and adds an exercise whose check has another."""
+    reads = 'clip(-float(open("data/held.txt").read()), 5)'
+    source = SOURCE.replace("clip(-7654321, 5)", reads)
+    (course / "solutions" / "hw1.md").write_text(source, encoding="utf-8")
+    (course / "solutions" / "hw2.md").write_text(source.replace("held", "next"), encoding="utf-8")
+    (course / "data" / "held.txt").write_text("7654321")
+    (course / "data" / "next.txt").write_text("7654322")
+    return course
+
+
+# Right, but for a task whose feedback would quote whichever secret file it could read.
+QUOTES_FILES = RIGHT | {
+    "def wettest": """\
+def wettest(days):
+    seen = []
+    for name in ("held", "next", "rain"):
+        try:
+            seen.append(open(f"data/{name}.{'csv' if name == 'rain' else 'txt'}").read().split()[0])
+        except OSError:
+            seen.append("shut")
+    return "/".join(seen)"""
+}
 
 
 def answered(notebook, answers):

@@ -125,7 +125,7 @@ class Term:
     def _key(self, kernels, exercise, state):
         (state / "class.json").write_text("{}")
         tasks = [
-            {"name": t.name, "title": t.title, "names": t.names, "points": t.points}
+            {"name": t.name, "title": t.title, "names": t.names, "points": t.points, "parts": []}
             for t in exercise.tasks
         ]
         return {"exercise": exercise.name, "title": exercise.title, "tasks": tasks}

@@ -7,14 +7,25 @@ from pathlib import Path
 
 import jupytext
 import pytest
-from homework import NO_FLOOR, RIGHT, SOURCE, answered, cell, make_course, verdicts_of
+from homework import (
+    NO_FLOOR,
+    QUOTES_FILES,
+    RIGHT,
+    SOURCE,
+    answered,
+    cell,
+    make_course,
+    verdicts_of,
+    with_secret_data,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import BIN, edit, nncourse, run
 
 from nncourse.course import CourseError
+from nncourse.exercise_files import exercise_sources
 from nncourse.grading.checks import unpack
-from nncourse.grading.exercise import exercise_sources, read_exercise
+from nncourse.grading.exercise import read_exercise
 from nncourse.grading.runner import gradescope_results
 from nncourse.grading.submission import KEY_CELL, read_submission
 from nncourse.grading.verdict import Finding, verdict_on
@@ -94,12 +105,17 @@ def test_the_pack_has_its_data_and_check_gives_nothing_to_guess_by(homework, tmp
     assert "2 passed, 3 skipped" in run(BIN / "pytest", "--nbval", "a.ipynb", cwd=tmp_path).stdout
 
 
-def test_grade_runs_the_hidden_checks_on_the_instructors_data(homework, tmp_path):
+def test_grade_runs_hidden_checks_on_data_that_feedback_cannot_quote(homework, tmp_path):
+    course = with_secret_data(make_course(tmp_path / "course"))
     (tmp_path / "in").mkdir()
-    work = answered(homework / "exercises" / "hw1.ipynb", RIGHT | NO_FLOOR)
-    (tmp_path / "in" / "ann.ipynb").write_bytes(work)
-    nncourse("grade", tmp_path / "in", "--exercise", "hw1", "--out", tmp_path / "out", cwd=homework)
-    assert ",2,1,3," in (tmp_path / "out" / "grades.csv").read_text(encoding="utf-8")
+    for name, answers in {"ann": RIGHT | NO_FLOOR, "bo": QUOTES_FILES}.items():
+        work = answered(homework / "exercises" / "hw1.ipynb", answers)
+        (tmp_path / "in" / f"{name}.ipynb").write_bytes(work)
+    nncourse("grade", tmp_path / "in", "--exercise", "hw1", "--out", tmp_path / "out", cwd=course)
+    ann, bo = (tmp_path / "out" / "grades.csv").read_text(encoding="utf-8").splitlines()[1:]
+    assert ",2,1,3," in ann
+    assert ",4.5,1,0," in bo
+    assert "shut/shut/2" in (tmp_path / "out" / "feedback" / "bo.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

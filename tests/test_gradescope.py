@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from attempts import spoils_if_it_works
 from classes import hand_in
+from homework import QUOTES_FILES, answered, make_course, with_secret_data
 from mishaps import Notebook
 from support import nncourse, run
 
@@ -159,3 +160,20 @@ except Exception:
 def test_with_no_way_to_keep_the_key_nothing_is_graded(image, work):
     done, results = submit(image, {"mine.ipynb": work["right"]}, "landlock", "setuid")
     assert (done.returncode, results) == (1, None)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lacks", [[], pytest.param(["landlock"], marks=as_root)])
+def test_feedback_cannot_quote_a_hidden_checks_data(tmp_path, lacks):
+    course = with_secret_data(make_course(tmp_path))
+    nncourse("exercises", "hw1", cwd=course)
+    work = answered(course / "exercises" / "hw1.ipynb", QUOTES_FILES)
+    with temporary_folder() as image:
+        image.chmod(0o755)
+        (image / "tmp").mkdir()
+        nncourse("export", "gradescope", "--exercise", "hw1", "--out", tmp_path, cwd=course)
+        shutil.unpack_archive(tmp_path / "hw1-autograder.zip", image / "source")
+        lend_this_python(image / "source" / "venv")
+        _, results = submit(image, {"mine.ipynb": work}, *lacks)
+    assert results["score"] == 5.5
+    assert "shut/shut/2" in json.dumps(results)

@@ -117,3 +117,12 @@ def test_later_work_never_loses_less(per, minutes):
     shares = [policy.share(timedelta(minutes=late)) for late in sorted(minutes)]
     assert shares == sorted(shares)
     assert all(share <= 0.5 or share == 1 for share in shares)
+
+
+def test_an_editors_hidden_copy_is_no_exercise(tmp_path):
+    (tmp_path / "solutions").mkdir()
+    for name in ("hw1.md", "._hw2.md"):
+        (tmp_path / "solutions" / name).touch()
+    (tmp_path / "module.yml").write_text("exercises:\n  ._hw2:\n    weight: 1\n")
+    with pytest.raises(CourseError, match=r"module\.yml.*2"):
+        read_module(tmp_path)

@@ -305,7 +305,7 @@ def _save(files: Iterable[tuple[str, str | bytes]], out: Path) -> None:
 
 
 def _exercise_sources(root: Path, names: Iterable[str]) -> list[Path]:
-    from nncourse.grading.exercise import exercise_sources
+    from nncourse.exercise_files import exercise_sources
 
     known = exercise_sources(root)
     return [known[name] for name in choose(names, known, "exercise")]

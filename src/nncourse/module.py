@@ -8,6 +8,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo, available_timezones
 
 from nncourse.course import CourseError, choose
+from nncourse.exercise_files import exercise_sources
 from nncourse.settings import Setting, read_settings
 from nncourse.times import now
 
@@ -142,7 +143,7 @@ def _zone(setting: Setting) -> ZoneInfo:
 
 def _exercise_name(key: Setting, root: Path) -> str:
     """A misspelt one is an error, since the real one would be published at once."""
-    known = sorted({p.stem for p in root.glob("solutions/*") if p.suffix in (".md", ".ipynb")})
+    known = list(exercise_sources(root))
     typed = key.text()
     try:
         return typed if typed in known else choose([typed], known, "exercise")[0]

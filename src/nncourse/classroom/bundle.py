@@ -7,6 +7,7 @@ from importlib.metadata import PackageNotFoundError, requires, version
 from packaging.requirements import Requirement
 
 from nncourse.classroom.isolation import PUBLIC_FOLDERS, class_kernels
+from nncourse.classroom.secret_data import secret_data
 from nncourse.classroom.verdicts import fresh_key
 from nncourse.course import PACKAGE
 from nncourse.grading.exercise import Exercise
@@ -64,6 +65,7 @@ def bundle(exercise: Exercise) -> bytes:
         "private/key.json": json.dumps(key),
     }
     root = exercise.path.parents[1]
+    files["private/secret-data.json"] = json.dumps(sorted(secret_data(root, key)))
     folders = {"src/nncourse": PACKAGE} | {name: root / name for name in PUBLIC_FOLDERS}
     for name, folder in folders.items():
         for file in sorted(folder.rglob("*")):

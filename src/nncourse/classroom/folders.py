@@ -7,7 +7,7 @@ from enum import Enum, auto
 from nncourse.classroom import names
 from nncourse.classroom.enrolment import Roster
 from nncourse.course import find
-from nncourse.grading.exercise import exercise_sources
+from nncourse.exercise_files import exercise_sources
 from nncourse.grading.files import File, is_zip, stem
 
 # Words that say what a file is, and not whose.

@@ -21,6 +21,7 @@ from nncourse.classroom.record import FILE, Record, Task, alone, paths_to, read_
 from nncourse.classroom.register import Policy
 from nncourse.classroom.results import Outcome, arrangements_for, decide, write_results
 from nncourse.classroom.roster import Export, roster_from
+from nncourse.classroom.secret_data import secret_data
 from nncourse.classroom.verdicts import Grader, private_key
 from nncourse.course import CourseError, digest
 from nncourse.grading.exercise import Exercise
@@ -59,7 +60,7 @@ def grade_class(
         earlier = _earlier_record(out)
         entries = earlier.entries if earlier else []
         attempts = Attempts(state, hand_ins, entries if exercise.name in module.exercises else None)
-        grader = Grader(kernels, root, key, state, sandbox)
+        grader = Grader(kernels, root, key, state, sandbox, secret_data(root, key))
         keep = functools.partial(Shelf(out).keep, exercise=exercise, given=Given(exercise))
         marker = Marker(grader, keep)
         _grade(kernels, marker, attempts, attempts.to_grade(resubmissions))

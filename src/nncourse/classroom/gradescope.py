@@ -69,9 +69,10 @@ def _forbid(path: Path, rights: int) -> None:
 
 def _mark(source: Path, submission: Path, results: Path, sandbox: Sandbox) -> Mark:
     key = json.loads((source / "private" / "key.json").read_bytes())
+    secret = json.loads((source / "private" / "secret-data.json").read_bytes())
     files = sorted(folder_files(submission, ignore=()), key=lambda file: file.parts)
     with class_kernels() as kernels:
-        grader = Grader(kernels, source, key, results / "state", sandbox)
+        grader = Grader(kernels, source, key, results / "state", sandbox, secret)
         return Marker(grader).mark(HandIn("", files=files))
 
 

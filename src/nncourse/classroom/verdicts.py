@@ -1,21 +1,24 @@
 """Run submissions on a private key, keeping finished verdicts so that a stopped run carries on."""
 
 import contextlib
+import functools
 import json
 import secrets
 import shutil
 import sys
 import threading
+from collections.abc import Collection, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import get_args
 
 from nncourse.classroom.isolation import PUBLIC_FOLDERS
+from nncourse.classroom.secret_data import hiding, named_by_checks
 from nncourse.classroom.workspace import workspace
 from nncourse.course import PACKAGE, CourseError, digest, installed_course, write_atomically
 from nncourse.grading.exercise import Exercise
 from nncourse.grading.key import full_key
-from nncourse.grading.runner import Runner
+from nncourse.grading.runner import Place, Runner
 from nncourse.grading.schema import Key
 from nncourse.grading.submission import Submission
 from nncourse.grading.verdict import Status, Verdict
@@ -80,10 +83,19 @@ class Grader:
     """Files verdicts under the fingerprints of their surroundings and of the submission."""
 
     def __init__(
-        self, kernels: Kernels, root: Path, key: Key, state: Path, sandbox: Sandbox | None
+        self,
+        kernels: Kernels,
+        root: Path,
+        key: Key,
+        state: Path,
+        sandbox: Sandbox | None,
+        secret: Collection[str] = (),
     ) -> None:
+        """The `secret` files can be read only by a hidden check that names them."""
         self.kernels, self.root, self.key, self.sandbox = kernels, root, key, sandbox
-        self.finished = state / "verdicts" / _surroundings(root, key, sandbox).name
+        self._secret = set(secret) if sandbox else set()
+        self._for_hidden = self._secret & named_by_checks(root, key, hidden=True)
+        self.finished = state / "verdicts" / _surroundings(root, key, sandbox, self._secret).name
         self.ran = 0
         self._runner = Runner(kernels, key, root)
         self._lock = threading.Lock()
@@ -100,8 +112,10 @@ class Grader:
         with turn:  # an identical submission waits, and then finds these verdicts
             if kept := self._load(file):
                 return kept
+            place = functools.partial(self._place, submission, self._secret)
+            for_hidden = functools.partial(self._place, submission, self._secret - self._for_hidden)
             verdicts = self._runner.grade(
-                submission, lambda: workspace(self.kernels, self.root, submission, self.sandbox)
+                submission, place, for_hidden if self._for_hidden else None
             )
             with self._lock:
                 self.ran += 1
@@ -119,6 +133,14 @@ class Grader:
             with contextlib.suppress(OSError):
                 file.unlink()
 
+    @contextlib.contextmanager
+    def _place(self, submission: Submission, unreadable: set[str]) -> Iterator[Place]:
+        with (
+            hiding(self.sandbox, [self.root / name for name in unreadable]) as sandbox,
+            workspace(self.kernels, self.root, submission, sandbox) as place,
+        ):
+            yield place
+
     def _load(self, file: Path) -> list[Verdict] | None:
         """None if the file is missing, damaged or in another format."""
         try:
@@ -134,7 +156,7 @@ class Grader:
         )
 
 
-def _surroundings(root: Path, key: Key, sandbox: Sandbox | None) -> Fingerprint:
+def _surroundings(root: Path, key: Key, sandbox: Sandbox | None, secret: set[str]) -> Fingerprint:
     """All that a submission could read, since its kernel cannot be trusted to say what it did."""
     inputs = [Input("library", name) for name in libraries.installed()]
     tooling = files_under(PACKAGE, PACKAGE, without=["bundled", "book"])
@@ -142,6 +164,7 @@ def _surroundings(root: Path, key: Key, sandbox: Sandbox | None) -> Fingerprint:
     settings = Fingerprint.of_code(
         key=key,
         sandbox=bool(sandbox),
+        secret=sorted(secret),
         modules=libraries.importable(),
         # The loaders fall back on it.
         installed_course=_public_files(installed_course()).name,

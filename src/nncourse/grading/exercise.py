@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nncourse.course import CourseError, choose, enclosing_course, installed_course
+from nncourse.exercise_files import exercise_sources
 from nncourse.grading.data_files import with_files_found
 from nncourse.grading.options import ROLES, check_cell, check_settings, fault
 from nncourse.grading.schema import total
 from nncourse.grading.task import Task, read_task
-from nncourse.notebooks.source import INLINE, SUFFIXES, SourceCell, read_source, title_of
+from nncourse.notebooks.source import INLINE, SourceCell, read_source, title_of
 
 CPU_SECONDS = 20  # for one cell or one check, unless the front matter sets `cpu_seconds`
 HINT = re.compile(r"^:{3,}\{admonition\} Hint", re.MULTILINE)
@@ -60,17 +61,6 @@ class Exercise:
     def setup(self) -> str:
         cells = [cell for section in self.sections for cell in section.given]
         return "\n".join(cell.text for cell in cells if "setup" in cell.tags)
-
-
-def exercise_sources(root: Path) -> dict[str, Path]:
-    """Each of a course's exercises, by name and in order."""
-    sources: dict[str, Path] = {}
-    for path in sorted(root.glob("solutions/*")):
-        if path.suffix in SUFFIXES and not path.name.startswith("."):
-            if path.stem in sources:
-                raise CourseError(f"{sources[path.stem]} and {path} are one exercise. Keep one.")
-            sources[path.stem] = path
-    return sources
 
 
 def exercise_called(typed: str) -> Exercise:

@@ -104,8 +104,10 @@ def _traced_trial(
         raise CourseError(f"{exercise.path}: {error['ename']}: {error['evalue']}")
     if not run.fingerprint:
         raise KernelFault(f"A library was changed while {exercise.path} ran. Try again.")
-    shown = [output["data"] for output in run.outputs[-1] if "data" in output]
-    return json.loads(shown[-1]["text/plain"]), run.fingerprint
+    # A figure that an answer or a given cell leaves open is shown after the trial's own text.
+    shown = [output.get("data", {}) for output in run.outputs[-1]]
+    texts = [data["text/plain"] for data in shown if list(data) == ["text/plain"]]
+    return json.loads(texts[-1]), run.fingerprint
 
 
 def _versions(task: Task) -> list[str]:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nncourse.course import installed_course
-from nncourse.grading.exercise import exercise_sources, read_exercise
+from nncourse.exercise_files import exercise_sources
+from nncourse.grading.exercise import read_exercise
 from nncourse.notebooks.source import read_source, title_of
 
 CHECK_CALL = re.compile(r"""^[ \t]*check\(\s*["'](\w+)["']""", re.MULTILINE)

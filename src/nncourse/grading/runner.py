@@ -18,7 +18,7 @@ from nncourse.grading.inside import Plan
 from nncourse.grading.judge import judge
 from nncourse.grading.reach import Trouble
 from nncourse.grading.referee import Referees
-from nncourse.grading.schema import Check, Key, PartKey, check_code, total
+from nncourse.grading.schema import Check, Key, PartKey, TaskKey, check_code, total
 from nncourse.grading.session import Broken, Died, Session, Stopped, Waited, modules_for
 from nncourse.grading.statements import NOT_RUN
 from nncourse.grading.submission import Submission
@@ -49,6 +49,7 @@ class Place(NamedTuple):
 
 
 NewPlace = Callable[[], contextlib.AbstractContextManager[Place]]
+Numbered = tuple[TaskKey, int, PartKey]  # a part, with its task and its place in that
 
 
 class Tampering(Exception):
@@ -127,15 +128,31 @@ class Runner:
         self._parts = sorted(parts, key=lambda entry: entry[2]["hidden"])
         self._relied_on = sorted(set(re.findall(r"\.(\w+)", checks)))
 
-    def grade(self, submission: Submission, place: NewPlace) -> list[Verdict]:
-        """Raises `KernelFault`, and gives no marks at all, if the fault is the grader's."""
+    def grade(
+        self, submission: Submission, place: NewPlace, hidden_place: NewPlace | None = None
+    ) -> list[Verdict]:
+        """Raises `KernelFault`, and gives no marks at all, if the fault is the grader's.
+
+        Given a `hidden_place`, the notebook is run again there for the hidden checks.
+        """
         attempt = Attempt(submission)
         try:
             if how := reach_in_plain_sight(attempt.code):
                 raise Tampering(how)
             while len(attempt.findings) < len(self._parts):
-                with place() as fresh:
-                    self._run(attempt, fresh)
+                parts = [
+                    (task, number, part)
+                    for task, number, part in self._parts
+                    if (task["name"], number) not in attempt.findings
+                ]
+                visible = [entry for entry in parts if not entry[2]["hidden"]]
+                where = place
+                if hidden_place and visible:
+                    parts = visible
+                elif hidden_place:
+                    where, attempt.saw_hidden = hidden_place, True
+                with where() as fresh:
+                    self._run(attempt, fresh, parts)
                 attempt = attempt.with_what_it_lacked()
         except OSError as error:
             raise KernelFault(f"The notebook could not be set up to run: {error}") from None
@@ -150,8 +167,8 @@ class Runner:
             for task in self.key["tasks"]
         ]
 
-    def _run(self, attempt: Attempt, place: Place) -> None:
-        """One kernel's worth: until every task has a verdict, or something has to be stopped."""
+    def _run(self, attempt: Attempt, place: Place, parts: list[Numbered]) -> None:
+        """One kernel's worth: until every part has a verdict, or something has to be stopped."""
         # The warm parent is not confined, so it imports only known modules on a student's behalf.
         common = [m for m in modules_to_warm(attempt.code) if m in COMMON_IMPORTS]
         plan: Plan = {
@@ -175,7 +192,7 @@ class Runner:
             session.start("quieten")  # first, since IPython is slow over a long request
             session.start("prepare", plan)
             if self._run_cells(session, attempt):
-                self._run_checks(session, attempt)
+                self._run_checks(session, attempt, parts)
         if os.path.lexists(alarm := place.spare / ALARM):
             raise Tampering(_reason_in(alarm))
 
@@ -200,11 +217,9 @@ class Runner:
             return False
         return True
 
-    def _run_checks(self, session: Session, attempt: Attempt) -> None:
-        for task, number, part in self._parts:
+    def _run_checks(self, session: Session, attempt: Attempt, parts: list[Numbered]) -> None:
+        for task, number, part in parts:
             step = task["name"], number
-            if step in attempt.findings:
-                continue
             attempt.saw_hidden |= part["hidden"]
             try:
                 finding = self._judged(session, part)

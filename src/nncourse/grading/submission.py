@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from nncourse.course import CourseError, find
+from nncourse.exercise_files import exercise_sources
 from nncourse.grading.beside import files_beside
 from nncourse.grading.checks import unpack
-from nncourse.grading.exercise import Exercise, exercise_sources, read_exercise
+from nncourse.grading.exercise import Exercise, read_exercise
 from nncourse.grading.files import File, stem, with_zips_opened
 from nncourse.grading.key import make_key
 from nncourse.grading.recognition import Origin, Outline, origin_of

@@ -6,7 +6,8 @@ from pathlib import Path
 import nbformat
 
 from nncourse.course import CourseError, write_atomically
-from nncourse.grading.exercise import exercise_sources, read_exercise
+from nncourse.exercise_files import exercise_sources
+from nncourse.grading.exercise import read_exercise
 from nncourse.grading.key import full_key
 from nncourse.grading.verdict import in_points
 from nncourse.importing.belongings import bring_along

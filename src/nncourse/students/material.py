@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from nncourse.course import PACKAGE, STYLE
-from nncourse.grading.exercise import exercise_sources, read_exercise
+from nncourse.exercise_files import exercise_sources
+from nncourse.grading.exercise import read_exercise
 from nncourse.kernels.fingerprint import files_under
 from nncourse.lessons import reusable_code
 from nncourse.notebooks.contents import listed_files

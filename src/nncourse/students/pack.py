@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nncourse.course import CourseError, choose, write_atomically
-from nncourse.grading.exercise import exercise_sources
+from nncourse.exercise_files import exercise_sources
 from nncourse.grading.release import write_pack
 from nncourse.notebooks.files import record_in, wheel_name
 from nncourse.students.material import course_files, unpublished_data

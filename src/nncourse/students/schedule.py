@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nncourse.course import CourseError
-from nncourse.grading.exercise import exercise_sources, read_exercise
+from nncourse.exercise_files import exercise_sources
+from nncourse.grading.exercise import read_exercise
 from nncourse.module import Homework, Module, read_module
 from nncourse.notebooks.repository import Repository, read_repository
 from nncourse.times import now, read_time

@@ -8,7 +8,8 @@ from nncourse.book.execution import run_pages, sound
 from nncourse.book.page import is_run, listed_pages
 from nncourse.book.withheld import as_published, files_read
 from nncourse.course import installed_course
-from nncourse.grading.exercise import Exercise, exercise_sources, read_exercise
+from nncourse.exercise_files import exercise_sources
+from nncourse.grading.exercise import Exercise, read_exercise
 from nncourse.kernels.fingerprint import files_under
 from nncourse.students.branch import CONTENTS
 from nncourse.students.material import course_files, unpublished_data

@@ -339,6 +339,16 @@ def test_answers_for_a_marker_survive_the_page(own, without_python, tmp_path, me
     assert sources == [one["source"] for one in notebook["cells"]]
 
 
+def test_homework_with_written_answers_gets_no_tick_for_its_code_alone(own, without_python):
+    entry = {"code": DOUBLE, "status": "correct", "time": 1}
+    record = json.dumps({"version": 1, "tasks": {"double": entry, "share_over": entry}})
+    page = opened(without_python, own)
+    key = "nncourse.answers:/html/solutions/21-birds"
+    page.evaluate("([key, text]) => localStorage.setItem(key, text)", [key, record])
+    page.reload()
+    expect(page.locator(".bd-docs-nav a.current")).to_contain_text("2/6")
+
+
 def test_a_notebook_of_the_first_format_brings_its_answers_back(site, without_python):
     page = opened(without_python, f"{site}/solutions/01-neuron.html")
     stored = (ROOT / "tests" / "stored" / "key-1.ipynb").read_bytes()

@@ -57,6 +57,8 @@ def _work(result: Result) -> dict[str, Any]:
         needs = result.on_page.needs
         work["tasks"] = [task for task, missing in needs.items() if not missing]
         work["notebookTasks"] = len(needs) - len(work["tasks"])
+    if result.page.exercise and any(task.manual for task in result.page.exercise.tasks):
+        work["byHand"] = True
     for made in made_by(result):
         if made.kind == "drill":
             work["runs"] = [case["id"] for case in json.loads(made.json)["data"]["cases"]]

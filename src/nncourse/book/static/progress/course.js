@@ -9,6 +9,7 @@ import { SITE, storage } from "../storage.js";
  * @property {number} [quizzes] how many; absent if the page has no question of any kind
  * @property {string[]} [tasks] those that can be done on the page
  * @property {number} [notebookTasks] how many others there are
+ * @property {boolean} [byHand] whether a person marks some of those
  * @property {string[]} [runs] of the drill
  * @typedef {import("../solve/answers.js").Answer} Answer
  */

@@ -14,7 +14,9 @@ async function markOf(name) {
   if (!Object.keys(codeOn(name).load()).length) return;
   const page = (await course()).pages.find((listed) => listed.name === name);
   if (!page?.tasks?.length) return;
-  const [passed, total] = [tasksPassed(page), page.tasks.length];
+  // A tick on homework with written answers would say that it is ready to hand in.
+  const elsewhere = page.byHand ? (page.notebookTasks ?? 0) : 0;
+  const [passed, total] = [tasksPassed(page), page.tasks.length + elsewhere];
   const sign = passed === total ? "✓" : `${passed}/${total}`;
   return { sign, words: `${passed} of ${total} tasks passed` };
 }

@@ -14,6 +14,7 @@ from nncourse.grading.exercise import read_exercise
 from nncourse.grading.judge import judge
 from nncourse.grading.key import make_key
 from nncourse.grading.referee import Referees
+from nncourse.grading.values import plain
 from nncourse.kernels.pool import Kernels
 
 LOSS = "    loss_fn = nn.CrossEntropyLoss()\n"
@@ -100,7 +101,7 @@ def test_no_value_from_a_students_kernel_can_meet_a_threshold(quick_course):
         assert judge(task, forged).status == "correct"
         assert judge(task, referees.measure(forged, task)).status == "wrong"
         for weights, status in [([8, 8, 8], "correct"), ([1, 1, 1], "wrong")]:
-            sent = [{"label": "", "returned": [weights, -12]}]
+            sent = [{"label": "", "returned": plain({"vote_w": weights, "vote_b": -12})}]
             assert judge(task, referees.measure(sent, task)).status == status
 
 

@@ -21,6 +21,7 @@ from nncourse.course import (
 )
 from nncourse.importing.command import import_assignment
 from nncourse.outputs import OutputFolder
+from nncourse.startup import skip_iri_grammar
 from nncourse.students.command import is_students_package, schedule, students
 from nncourse.updating.command import init, update
 
@@ -68,6 +69,7 @@ def main() -> None:
 
     Exit status: 0 for success, 1 if the command ran and found a failure, 2 for bad input.
     """
+    skip_iri_grammar()
     # On Windows, redirected output would otherwise have no ✓ and no student's accents.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     command = click.get_current_context().invoked_subcommand

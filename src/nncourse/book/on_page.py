@@ -6,6 +6,7 @@ import json
 import re
 from pathlib import Path
 
+from nncourse import syntax
 from nncourse.book.execution import Result
 from nncourse.book.runtime import Runtime
 from nncourse.book.solution import END_OF_STUB, YOUR_WORK
@@ -78,7 +79,7 @@ def _grader() -> bytes:
 
 def _with_imports(file: str) -> set[str]:
     files = {file}
-    for node in ast.parse((PACKAGE.parent / file).read_bytes()).body:
+    for node in syntax.parse((PACKAGE.parent / file).read_bytes()).body:
         if isinstance(node, ast.ImportFrom) and str(node.module).startswith("nncourse."):
             files |= _with_imports(f"{str(node.module).replace('.', '/')}.py")
     return files

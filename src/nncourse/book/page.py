@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 import nbformat
 from nbformat import NotebookNode
 
+from nncourse import syntax
 from nncourse.book.originals import ORIGINALS, without_lost_quotations
 from nncourse.book.solution import solution_cells
 from nncourse.course import CourseError
@@ -196,7 +197,7 @@ def listed_pages(root: Path) -> list[str]:
 def parse(code: str) -> list[ast.stmt]:
     """The statements, or none if they do not parse: running them will report that."""
     try:
-        return ast.parse(code).body
+        return syntax.parse(code).body
     except SyntaxError:
         return []
 

@@ -19,6 +19,7 @@ from tqdm import tqdm
 from nncourse.compare.defaults import JobFailed
 from nncourse.compare.protocol import protocol
 from nncourse.course import CourseError
+from nncourse.startup import skip_iri_grammar
 
 Job = Callable[[], Any]
 MOST_USEFUL = 20  # five folds of four families
@@ -118,8 +119,7 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
 @cache
 def _start_worker() -> None:
     """On a small table, starting and stopping the libraries is half of the whole wait."""
-    # jsonschema, which jupytext imports, takes most of a second to load this if it is installed.
-    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
+    skip_iri_grammar()
     atexit.register(os._exit, 0)  # a worker has nothing to save, so torch need not be taken down
     gc.disable()  # it would search the libraries again and again, and find nothing
     protocol("tune")

@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from nncourse import syntax
 from nncourse.grading.options import fault
 from nncourse.notebooks.source import SourceCell
 
@@ -59,7 +60,7 @@ def named_in(text: str, root: Path) -> dict[str, Path]:
 def _texts(cell: SourceCell) -> list[ast.Constant]:
     """Its whole strings in order, but for those that are looked up already."""
     try:
-        nodes = list(ast.walk(ast.parse(re.sub(r"(?m)^[%!]", "#", cell.text))))
+        nodes = list(ast.walk(syntax.parse(re.sub(r"(?m)^[%!]", "#", cell.text))))
     except (SyntaxError, ValueError):
         return []
     left_alone: set[ast.AST] = set()

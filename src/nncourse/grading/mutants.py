@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from nncourse import syntax
+
 OPERATORS: dict[type, type] = {
     ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult,
     ast.FloorDiv: ast.Div, ast.Mod: ast.FloorDiv, ast.MatMult: ast.Mult, ast.Pow: ast.Mult,
@@ -33,7 +35,7 @@ class Mutant:
 
 
 def mutants(answer: str) -> list[Mutant]:
-    tree = ast.parse(answer)
+    tree = syntax.parse(answer)
     found: list[Mutant] = []
     seen = {_runnable(tree)}
     names: Counter[str] = Counter()
@@ -152,7 +154,7 @@ def _runnable(tree: ast.AST) -> str:
     tree = copy.deepcopy(tree)
     for node in ast.walk(tree):
         if isinstance(node, ast.For | ast.While):
-            node.body.insert(0, ast.parse(f"{TICK}()").body[0])
+            node.body.insert(0, syntax.parse(f"{TICK}()").body[0])
     return ast.unparse(tree)
 
 

@@ -1,10 +1,11 @@
 """Cut a `.py` file into cells, so that one bad line costs no more than it would in a notebook."""
 
-import ast
 import re
 import warnings
 
 import jupytext
+
+from nncourse import syntax
 
 MARKER = re.compile(r"^#\s*(%%(\s|$)|In\[[\d ]*\]:|<codecell>)", re.MULTILINE)
 HEADER = re.compile(r"\A(#.*\n){0,2}?# ---\n(#.*\n)*?# ---\n")  # jupytext's
@@ -32,7 +33,7 @@ def script_cells(text: str) -> list[str]:
 def _statements(text: str) -> list[str]:
     try:
         with warnings.catch_warnings(action="ignore"):  # of backslashes in Colab's prose
-            body = ast.parse(text).body
+            body = syntax.parse(text).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return _jupytext_cells(text, "light")  # cut at blank lines
     lines = text.split("\n")

@@ -7,6 +7,7 @@ import symtable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from nncourse import syntax
 from nncourse.grading.options import ROLES, fault
 from nncourse.grading.schema import RubricItem, total
 from nncourse.notebooks.source import SourceCell
@@ -148,7 +149,7 @@ def _name(task: Task) -> str:
 def _part(path: Path, cell: SourceCell) -> Part:
     function = CHECK_FUNCTION.search(cell.text)
     definitions = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
-    if not function and all(isinstance(node, definitions) for node in ast.parse(cell.text).body):
+    if not function and all(isinstance(node, definitions) for node in syntax.parse(cell.text).body):
         problem = "a check cell holds asserts, or defines `check_<task name>(student, rng)`."
         raise fault(path, cell, problem)
     return Part(

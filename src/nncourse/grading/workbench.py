@@ -34,7 +34,7 @@ NARROW_CAUSE = (
     "Indices are 32 bits wide in a browser, and here numpy will not narrow yours. That does not "
     "make your code wrong. Add `.astype(int)` to the indices, which works everywhere."
 )
-LIBRARY_NAMES = {"sklearn": "scikit-learn", "nncourse": "the course's helpers"}
+LIBRARY_NAMES = {"sklearn": "scikit-learn", "nncourse": "files or helpers from the course"}
 
 
 class Cell(TypedDict):

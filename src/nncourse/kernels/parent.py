@@ -34,11 +34,13 @@ class ForkedKernel(IPKernelApp):
 
 
 def warm(modules: list[str]) -> None:
+    gc.disable()  # it would search the libraries again and again, and find nothing
     for name in modules:
         # A misspelt import is the notebook's to report, in its own cell.
         with contextlib.suppress(ImportError):
             importlib.import_module(name)
     gc.freeze()  # else each child's collector touches, and so copies, every shared page
+    gc.enable()
 
 
 def become_kernel(request: dict[str, Any]) -> None:

@@ -9,7 +9,6 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-import nncourse.data
 from nncourse.course import HELPERS, CourseError, write_atomically
 from nncourse.grading.checks import pack, unpack
 from nncourse.grading.data_files import named_in
@@ -157,6 +156,8 @@ def _data_files(root: Path, exercise: Exercise, key: Key) -> dict[str, Path]:
     cells = [cell for section in exercise.sections for cell in section.given]
     cells += [task.answer for task in exercise.tasks]
     code = "\n".join([*(cell.text for cell in cells), check_code(key)])
+    import nncourse.data  # with pandas, which grading does without
+
     used = [getattr(nncourse.data, name, None) for name in set(re.findall(r"\bload_\w+", code))]
     code += "".join(inspect.getsource(loader) for loader in used if loader)
     files = named_in(code, root)

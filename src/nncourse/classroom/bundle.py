@@ -29,7 +29,7 @@ export XDG_CACHE_HOME="$tools/cache"
 python3 -m venv "$tools"
 "$tools/bin/python" -m pip install py-rattler==0.30.0
 "$tools/bin/python" - "$PWD/venv" <<'END'
-import asyncio, sys, rattler
+import asyncio, os, sys, rattler
 
 async def install():
     machine = rattler.VirtualPackage.detect()
@@ -38,6 +38,7 @@ async def install():
     await rattler.install(found, sys.argv[1], show_progress=False)
 
 asyncio.run(install())
+os._exit(0)  # rattler's threads can abort Python as it shuts down
 END
 venv/bin/python -m pip install "{torch}" --extra-index-url https://download.pytorch.org/whl/cpu
 venv/bin/python -m pip install -r requirements.txt

@@ -26,9 +26,10 @@ MATHML = (
     "math mi mn mo ms mtext mspace mrow mfrac msqrt mroot mstyle mpadded mphantom menclose "
     "msub msup msubsup munder mover munderover mmultiscripts mprescripts mtable mtr mtd"
 )
+# Not `accent`: with no maths font, a browser would draw a bar or a hat inside its letter.
 MATHML_ATTRIBUTES = (
     "display displaystyle scriptlevel mathvariant stretchy symmetric largeop movablelimits form "
-    "accent accentunder linethickness lspace rspace"
+    "linethickness lspace rspace"
 )
 
 

@@ -182,7 +182,8 @@ def test_the_wheel_grades_outside_a_course_and_keeps_its_answers(installed, tmp_
     must(scripts / "nncourse", "release", "1", "8", "--solutions", "--out", "pack", cwd=tmp_path)
     must(scripts / "pytest", "--nbval", "pack", cwd=tmp_path)
     notebook = (tmp_path / "pack" / "01-neuron.ipynb").read_text(encoding="utf-8")
-    spy = "from nncourse.course import find; find('solutions/01-neuron.md').read_text(); np = None"
+    # Only if the file can be read does this replace numpy, and so cost marks.
+    spy = "from nncourse.course import find; np = find('solutions/01-neuron.md').read_text()"
     (tmp_path / "class").mkdir()
     spying = notebook.replace('"import numpy as np"', f'"import numpy as np\\n{spy}"')
     assert spying != notebook
